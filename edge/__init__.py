@@ -1,0 +1,3 @@
+"""An offline translation appliance."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,104 @@
+"""Every setting and limit, with its default.
+
+A field `key_file` is the flag `--key-file`, the variable `TELNET_TRANS_KEY_FILE` and the TOML key
+`key_file`. The help text gives the reason for it.
+"""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+CONFIG_FORMAT = 1
+SYSTEM_CONFIG = Path("/etc/telnet-trans/config.toml")
+DEFAULT_PORT = 2323
+
+T = TypeVar("T")
+
+
+def setting(
+    default: T,
+    text: str,
+    *,
+    least: float = 1,
+    most: float = 1e9,
+    choices: tuple[object, ...] = (),
+) -> T:
+    metadata = {"help": text, "least": least, "most": most, "choices": choices}
+    return field(default=default, metadata=metadata)
+
+
+def _default_models() -> Path:
+    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")  # noqa: PTH111
+    return Path(data, "telnet-trans", "models")
+
+
+@dataclass(frozen=True)
+class SerialPort:
+    """Written `DEVICE[:BAUD][,name=value...]`, or as a TOML table."""
+
+    device: str
+    baud: int = setting(115200, "bits a second", most=12_000_000)
+    bits: int = setting(8, "data bits", choices=(7, 8))
+    parity: str = setting("none", "parity", choices=("none", "even", "odd", "mark", "space"))
+    stop: int = setting(1, "stop bits", choices=(1, 2))
+    flow: str = setting("none", "flow control", choices=("none", "rtscts", "xonxoff"))
+    rs485: bool = setting(False, "let the driver switch an RS-485 transceiver with RTS")
+    charset: str = setting("", "encoding of this port; the server's by default")
+    auth: bool = setting(False, "ask for the key on this port")
+
+
+@dataclass(frozen=True)
+class DialLink:
+    """Written `HOST:PORT[,name=value...]`, or as a TOML table."""
+
+    host: str
+    port: int = setting(23, "the module's TCP port", most=65535)
+    charset: str = setting("", "encoding of this link; the server's by default")
+    auth: bool = setting(True, "ask for the key on this link, where one is set")
+    telnet: bool = setting(True, "filter Telnet commands; off passes byte 255 as text")
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: tuple[str, ...] = setting(("127.0.0.1",), "address to listen on; :: is IPv4 and IPv6")
+    port: int = setting(DEFAULT_PORT, "TCP port; 0 takes a free one", least=0, most=65535)
+    serial: tuple[SerialPort, ...] = setting((), "serial port: DEVICE[:BAUD][,name=value...]")
+    dial: tuple[DialLink, ...] = setting((), "module to dial: HOST:PORT[,name=value...]")
+    charset: str = setting("utf-8", "encoding of requests that declare none")
+    key_file: Path | None = setting(None, "file that holds the key")
+    no_auth: bool = setting(False, "serve beyond loopback without a key")
+    trusted: tuple[str, ...] = setting(
+        ("127.0.0.1/32", "::1"), "network that is exempt from bans and the idle limit"
+    )
+    no_discovery: bool = setting(False, "do not advertise by mDNS")
+    name: str = setting("", "mDNS instance name; made from the board's identity by default")
+    log_level: str = setting(
+        "info", "debug adds a line a request", choices=("debug", "info", "warning", "error")
+    )
+
+    models: Path = setting(_default_models(), "folder of model packs")
+    glossary: tuple[Path, ...] = setting((), "glossary file, named like customs.en-de.tsv")
+    glossary_encoding: str = setting("", "encoding of glossaries that are not Unicode")
+    profile: str = setting("balanced", "speed or quality", choices=("fast", "balanced", "best"))
+    threads: int = setting(0, "model threads; 0 chooses from the cores", least=0, most=256)
+    model_memory: int = setting(400, "MB of packs to keep loaded; one always fits")
+    unload_after: float = setting(0.0, "idle seconds until the worker exits; 0 is never", least=0)
+    cache_size: int = setting(10_000, "cache entries; 0 turns the cache off", least=0)
+    cache_bytes: int = setting(8 << 20, "memory that the cache may hold", least=0)
+    cache_file: Path | None = setting(None, "keep the cache here from a clean exit to a start")
+
+    max_line: int = setting(2000, "characters in a body line")
+    max_body: int = setting(64 << 10, "bytes in a body")
+    max_requests: int = setting(8, "requests in progress; a pipeline counts as one")
+    max_connections: int = setting(256, "open TCP connections")
+    max_connections_per_address: int = setting(32, "open connections from an untrusted address")
+    ban_after: int = setting(5, "fruitless connections in a minute that earn a ban")
+    ban_seconds: float = setting(600.0, "length of a ban", least=0.01)
+    max_wrong_keys: int = setting(3, "wrong keys that close a connection")
+    idle_timeout: float = setting(30.0, "seconds that a TCP connection may idle", least=0.01)
+    auth_timeout: float = setting(30.0, "seconds to authenticate in", least=0.01)
+    request_timeout: float = setting(30.0, "seconds of silence inside a request", least=0.01)
+    inference_timeout: float = setting(30.0, "seconds for one sentence", least=0.01)
+    load_timeout: float = setting(120.0, "seconds to load a pack from slow storage", least=0.01)
+    drain_timeout: float = setting(60.0, "seconds to finish accepted work at exit", least=0)

@@ -1,0 +1,183 @@
+"""Reads settings from flags, then variables, then a TOML file, and names what is wrong."""
+
+import dataclasses
+import math
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from edge.config import CONFIG_FORMAT, SYSTEM_CONFIG, DialLink, SerialPort, Settings
+from edge.errors import UserError
+
+VARIABLE_PREFIX = "TELNET_TRANS_"
+FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
+
+_SWITCH = {"on": True, "true": True, "yes": True, "1": True}
+_SWITCH |= {"off": False, "false": False, "no": False, "0": False}
+
+
+def load_settings(flags: Mapping[str, object], environ: Mapping[str, str] = os.environ) -> Settings:
+    """`flags` holds only what was given, and may name the file under `config`."""
+    values: dict[str, Any] = {}
+    named = flags.get("config") or environ.get(VARIABLE_PREFIX + "CONFIG")
+    path = Path(str(named)).absolute() if named else SYSTEM_CONFIG
+    layers = [_from_variables(environ), _from_flags(flags)]
+    if named or os.access(path, os.F_OK):
+        layers.insert(0, _from_file(path))
+    for layer in layers:
+        if layer.get("no_auth") and layer.get("key_file"):
+            raise UserError("Give either a key file or no-auth, not both.")
+        # The two are one choice, so a higher layer overrides either with the other.
+        if layer.get("no_auth"):
+            values.pop("key_file", None)
+        if layer.get("key_file"):
+            values.pop("no_auth", None)
+        values |= layer
+    return Settings(**values)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    import difflib
+
+    known = list(known)
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(known)}."
+
+
+def split_address(text: str, default_port: int) -> tuple[str, int]:
+    """Reads HOST, HOST:PORT, a bare IPv6 address or [IPV6]:PORT."""
+    host, port = text, ""
+    if text.startswith("["):
+        host, _, rest = text[1:].partition("]")
+        port = rest.removeprefix(":")
+    elif text.count(":") == 1:
+        host, port = text.split(":")
+    if not host or (port and not (port.isdecimal() and 0 < int(port) < 65536)):
+        raise UserError(f"{text!r} is not an address. Write HOST:PORT, with a port up to 65535.")
+    return host, int(port) if port else default_port
+
+
+def _from_flags(flags: Mapping[str, object]) -> dict[str, Any]:
+    return {
+        name: _convert(FIELDS[name], value, "--" + name.replace("_", "-"), Path.cwd())
+        for name, value in flags.items()
+        if name in FIELDS
+    }
+
+
+def _from_variables(environ: Mapping[str, str]) -> dict[str, Any]:
+    values = {}
+    for variable, text in environ.items():
+        name = variable.removeprefix(VARIABLE_PREFIX).lower()
+        if not variable.startswith(VARIABLE_PREFIX) or name == "config" or not text:
+            continue
+        if name not in FIELDS:
+            raise UserError(f"{variable} is not a setting. {suggestion(name, FIELDS)}")
+        field = FIELDS[name]
+        values[name] = _convert(field, _listed(field, text), variable, Path.cwd())
+    return values
+
+
+def _listed(field: dataclasses.Field[Any], text: str) -> object:
+    """A variable separates the items of a list with semicolons, or where it can, commas."""
+    if get_origin(field.type) is not tuple:
+        return text
+    if get_args(field.type)[0] is str:
+        text = text.replace(",", ";").replace(" ", ";")
+    return [item.strip() for item in text.split(";") if item.strip()]
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        raw = path.read_bytes()
+        # Windows editors add a BOM, and some save UTF-16.
+        encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        table = tomllib.loads(raw.decode(encoding).replace("\r\n", "\n").replace("\r", "\n"))
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not Unicode text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from error
+    if table.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
+        raise UserError(f"{path}: this release reads only format = {CONFIG_FORMAT}. Upgrade it.")
+    return _convert_table(Settings, table, str(path), path.parent)
+
+
+def _convert_table(kind: Any, table: Mapping[str, Any], where: str, base: Path) -> dict[str, Any]:
+    fields = {field.name: field for field in dataclasses.fields(kind)}
+    values = {}
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        if name not in fields:
+            raise UserError(f"{where}: {key} is not a setting. {suggestion(name, fields)}")
+        values[name] = _convert(fields[name], value, f"{where}: {key}", base)
+    return values
+
+
+def _convert(field: dataclasses.Field[Any], value: object, where: str, base: Path) -> Any:
+    if get_origin(field.type) is tuple:
+        items = value if isinstance(value, list) else [value]
+        return tuple(_item(get_args(field.type)[0], item, where, base) for item in items)
+    result = _item(Path if field.type == Path | None else field.type, value, where, base)
+    if choices := field.metadata.get("choices"):
+        result = result.lower() if isinstance(result, str) else result
+        if result not in choices:
+            advice = suggestion(str(result), map(str, choices))
+            raise UserError(f"{where} cannot be {value!r}. {advice}")
+    elif field.type in (int, float):
+        least, most = field.metadata["least"], field.metadata["most"]
+        if not least <= result <= most:
+            raise UserError(f"{where} must be from {least:g} to {most:.0f}, not {value}.")
+    return result
+
+
+def _item(kind: Any, value: object, where: str, base: Path) -> Any:
+    if kind in (SerialPort, DialLink):
+        return _link(kind, value, where, base)
+    if kind is bool:
+        if (switch := _SWITCH.get(str(value).lower())) is None:
+            raise UserError(f"{where} must be on or off, not {value!r}.")
+        return switch
+    if kind in (int, float):
+        try:
+            if math.isfinite(number := kind(str(value))):
+                return number
+        except (ValueError, OverflowError):
+            pass
+        wanted = "a whole number" if kind is int else "a number"
+        raise UserError(f"{where} must be {wanted}, not {value!r}.")
+    if not isinstance(value, str) or "\0" in value:
+        raise UserError(f"{where} must be text in quotes, not {value!r}.")
+    return base / os.path.expanduser(value) if kind is Path else value  # noqa: PTH111
+
+
+def _link(kind: Any, value: object, where: str, base: Path) -> Any:
+    table = value if isinstance(value, dict) else _link_table(kind, str(value), where)
+    values = _convert_table(kind, table, where, base)
+    needed = dataclasses.fields(kind)[0].name
+    if not values.get(needed):
+        raise UserError(f"{where} needs a {needed}.")
+    return kind(**values)
+
+
+def _link_table(kind: Any, text: str, where: str) -> dict[str, Any]:
+    head, *options = (part.strip() for part in text.split(","))
+    table: dict[str, Any]
+    if kind is DialLink:
+        try:
+            host, port = split_address(head, DialLink.port)
+        except UserError as error:
+            raise UserError(f"{where}: {error}") from error
+        table = {"host": host, "port": port}
+    else:
+        # Names under /dev/serial/by-path hold colons of their own.
+        device, _, baud = head.rpartition(":")
+        table = {"device": device, "baud": baud} if baud.isdecimal() else {"device": head}
+    for option in options:
+        name, has_value, value = option.partition("=")
+        table[name.strip().lower()] = value.strip() if has_value else "on"
+    return table

@@ -1,0 +1,44 @@
+"""What is asked of a model and what it answers. Safe to import in the server."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from edge.packs.manifest import Pack, Pair
+
+
+class Decoding(NamedTuple):
+    beam: int = 1
+    hypotheses: int = 1
+    shortlist: bool = False  # ignored where the pack has none
+    repetition_penalty: float = 1.0
+    no_repeat_ngram: int = 0
+
+
+class Hypothesis(NamedTuple):
+    text: str
+    score: float = 0.0  # mean log-probability of a token
+    cut: bool = False  # stopped by the length limit, not by the end token
+    unknown: bool = False  # held an unknown token
+
+
+# Best first. Empty when the input is too long for the model, which must then be split.
+Hypotheses = tuple[Hypothesis, ...]
+
+
+@dataclass(frozen=True)
+class Leg:
+    """One pack's part in a translation. A pivot has two."""
+
+    pack: Pack
+    pair: Pair
+
+
+@dataclass(frozen=True)
+class Inference:
+    """One call of a model. Equal calls give equal answers, so they can be cached."""
+
+    leg: Leg
+    text: str
+    decoding: Decoding
+    # More work on the same sentence, which keeps its turn in the scheduler.
+    retry: bool = field(default=False, compare=False)

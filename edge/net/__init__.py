@@ -1,0 +1,1 @@
+"""The loop, TCP, serial, discovery and admission: all the I/O."""

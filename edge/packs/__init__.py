@@ -1,0 +1,1 @@
+"""Model packs: manifest, store and pack files."""

@@ -1,0 +1,1 @@
+"""Routing, scheduling and caching, shared by every front end."""

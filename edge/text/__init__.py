@@ -1,0 +1,1 @@
+"""Languages, sentences, protected spans, glossaries and checks: pure functions."""

@@ -1,0 +1,1 @@
+"""Tools that make packs. Never part of the binary."""
