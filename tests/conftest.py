@@ -1,0 +1,54 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from edge.packs.manifest import open_pack
+from tests.support.paths import CACHE, SHARED_DATA
+from tests.support.server import Server
+
+
+def _store_with(name, store):
+    """Converted once and kept between runs; delete .cache/ to convert again."""
+    if not list(store.glob("*/*/manifest.json")):
+        command = [sys.executable, "-m", "edge", "models", "add", name, "--models", str(store)]
+        subprocess.run(command, check=True)
+    return store
+
+
+def _only_pack(store):
+    return open_pack(max(store.glob("*/*/manifest.json")).parent)
+
+
+@pytest.fixture(scope="session")
+def starter_store():
+    """A models folder that holds the starter. Read only: copy it before changing it."""
+    return _store_with("starter", CACHE / "models")
+
+
+@pytest.fixture(scope="session")
+def starter_pack(starter_store):
+    return _only_pack(starter_store)
+
+
+@pytest.fixture(scope="session")
+def shared_data() -> Path:
+    if not SHARED_DATA.is_dir():
+        pytest.skip(f"the public data sets are not in {SHARED_DATA}")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def serve(starter_store, tmp_path):
+    """Starts `telnet-trans serve` on a free loopback port, with any further flags."""
+    servers = []
+
+    def start(*flags, **options):
+        options.setdefault("models", starter_store)
+        servers.append(Server(*flags, log=tmp_path / f"server{len(servers)}.log", **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()

@@ -1,0 +1,128 @@
+"""A real server in its own process, and a plain client for it."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from tests.support.paths import ROOT
+
+COMMAND = (sys.executable, "-m", "edge")
+PATIENCE = 120  # seconds: generous, because no test may depend on the machine's speed
+
+
+def wait_for(condition, what="the condition", patience=PATIENCE):
+    deadline = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def request(header, text):
+    """The bytes of a request with a body."""
+    body = ["." + line if line.startswith(".") else line for line in text.split("\n")]
+    return "\r\n".join([header, "", *body, ".", ""]).encode()
+
+
+class Client:
+    """Speaks over a socket, or over a descriptor such as a pty's."""
+
+    def __init__(self, link):
+        self.link = link
+        if isinstance(link, int):
+            self.reader = os.fdopen(link, "rb", closefd=False)
+        else:
+            self.reader = link.makefile("rb")
+
+    def send(self, data):
+        if isinstance(self.link, int):
+            while data:
+                data = data[os.write(self.link, data) :]
+        else:
+            self.link.sendall(data)
+
+    def reply(self, charset="utf-8"):
+        """The lines of one reply as they came, without the closing dot."""
+        lines = []
+        while (line := self.reader.readline()) != b".\r\n":
+            if not line.endswith(b"\r\n"):
+                raise EOFError(f"the reply stopped after {[*lines, line]}")
+            lines.append(line[:-2].decode(charset))
+        return lines
+
+    def ask(self, command):
+        self.send(command.encode() + b"\r\n")
+        return self.reply()
+
+    def translate(self, text, arguments="en de"):
+        """The translated text. Fails the test on an error or a note."""
+        self.send(request(f"TRANSLATE {arguments}", text))
+        status, *lines = self.reply()
+        assert status == "OK", status
+        assert not [line for line in lines if re.match(r"ERR_|\.note ", line)], lines
+        return "\n".join(line.removeprefix(".") for line in lines)
+
+    def stats(self):
+        pairs = (line.split(" ", 1) for line in self.ask("STATS")[1:])
+        return {name: int(value) if value.isdecimal() else value for name, value in pairs}
+
+    def close(self):
+        self.reader.close()
+        if not isinstance(self.link, int):
+            self.link.close()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+
+class Server:
+    def __init__(self, *flags, log: Path, models=None, command=COMMAND, env=None, cwd=ROOT):
+        self.log_path = log
+        store = ["--models", models] if models else []
+        with log.open("wb") as output:
+            self.process = subprocess.Popen(
+                [str(word) for word in (*command, "serve", "--port", "0", *store, *flags)],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env=os.environ | (env or {}),
+                cwd=cwd,
+            )
+        try:
+            self.port = int(wait_for(self._listening, "the server to listen", patience=600)[1])
+        except BaseException:
+            self.stop()
+            raise
+
+    def _listening(self):
+        assert self.process.poll() is None, self.log
+        return re.search(r"listening on \S+:(\d+)", self.log)
+
+    @property
+    def log(self):
+        return self.log_path.read_text(errors="replace")
+
+    def connect(self, source="127.0.0.1"):
+        """Any other loopback address as the source makes an untrusted client."""
+        link = socket.create_connection(("127.0.0.1", self.port), PATIENCE, (source, 0))
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return Client(link)
+
+    def worker_pids(self):
+        pid = self.process.pid
+        return [int(p) for p in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            return self.process.wait(10)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            return self.process.wait()
