@@ -2,12 +2,26 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+import re
+from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
 from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from edge.errors import UserError
 
 FORMAT = 1
 MANIFEST_FILE = "manifest.json"
 MODEL_FOLDER = "model"
+WEIGHTS_FILE = f"{MODEL_FOLDER}/model.bin"
+
+MAX_MANIFEST_BYTES = 2 << 20
+MAX_PAIRS = 400  # every direction among twenty languages
+MAX_FILES = 64
+
+# No leading dot, so a name is never hidden, `..` or one of the store's own.
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})?")
+_CHECKSUM = re.compile(r"[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -39,6 +53,8 @@ class Manifest:
     target_alphabet: str = ""  # characters that the model can write
     files: dict[str, str] = field(default_factory=dict)  # relative path to SHA-256
     format: int = FORMAT
+    many_languages: bool = False  # a general model, which gives way to a dedicated one
+    recipe: str = ""  # digest of what `models add` was asked, so that asking again is free
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +67,99 @@ class Pack:
 
 
 def open_pack(folder: Path) -> Pack:
-    raw = (folder / MANIFEST_FILE).read_bytes()
-    data = json.loads(raw)
-    data["pairs"] = tuple(
-        Pair(**{k: tuple(v) if isinstance(v, list) else v for k, v in pair.items()})
-        for pair in data["pairs"]
-    )
-    return Pack(folder, Manifest(**data), hashlib.sha256(raw).hexdigest()[:16])
+    """Reads and checks the manifest. `store.verify_pack` checks the files."""
+    path = folder / MANIFEST_FILE
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_MANIFEST_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    return Pack(folder, parse_manifest(raw, str(path)), hashlib.sha256(raw).hexdigest()[:16])
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     text = json.dumps(asdict(manifest), ensure_ascii=False, indent=1)
     (folder / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")
+
+
+def parse_manifest(raw: bytes, where: str) -> Manifest:
+    """Unknown keys are ignored: the format number changes only when that would be wrong."""
+    if len(raw) > MAX_MANIFEST_BYTES:
+        raise UserError(f"{where} is larger than a manifest may be.")
+    try:
+        data = json.loads(raw)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{where} is not valid JSON: {error}.") from error
+    stated = data.get("format") if isinstance(data, dict) else None
+    if type(stated) is int and stated > FORMAT:
+        raise UserError(
+            f"{where} has format {stated}, and this release reads up to {FORMAT}. "
+            "Upgrade telnet-trans."
+        )
+    try:
+        manifest: Manifest = _typed(Manifest, data, "manifest")
+        _check(manifest)
+    except ValueError as error:
+        raise UserError(f"{where} is not a valid manifest: {error}.") from error
+    return manifest
+
+
+def is_name(text: str) -> bool:
+    """Whether a pack, a version or a file may be called this."""
+    return _NAME.fullmatch(text) is not None
+
+
+def _typed(kind: Any, value: Any, label: str) -> Any:
+    """Turns JSON into the annotated type, or raises ValueError."""
+    container = get_origin(kind)
+    if is_dataclass(kind) and isinstance(value, dict):
+        return _record(kind, value, label)
+    if container is tuple and isinstance(value, list):
+        return tuple(_typed(get_args(kind)[0], item, label) for item in value)
+    if container is dict and isinstance(value, dict):
+        return {key: _typed(get_args(kind)[1], item, label) for key, item in value.items()}
+    if type(value) is not kind:
+        raise ValueError(f"{label} has the wrong type")
+    if isinstance(value, str):
+        value.encode()  # JSON can hold half a surrogate pair, and nothing else can
+    return value
+
+
+def _record(kind: Any, table: dict[str, Any], label: str) -> Any:
+    values = {}
+    for item in fields(kind):
+        if item.name in table:
+            values[item.name] = _typed(item.type, table[item.name], f"{label}.{item.name}")
+        elif item.default is MISSING and item.default_factory is MISSING:
+            raise ValueError(f"{label}.{item.name} is missing")
+    return kind(**values)
+
+
+def _check(manifest: Manifest) -> None:
+    for name in (manifest.name, manifest.version):
+        if not is_name(name):
+            raise ValueError(f"{name[:90]!r} cannot be a name or a version")
+    if not (manifest.origin + manifest.licence).isprintable():
+        raise ValueError("the origin and the licence must be printable")
+    if manifest.format < 1 or not 8 <= manifest.max_tokens <= 1 << 16:
+        raise ValueError("format or max_tokens is out of range")
+    _check_pairs(manifest.pairs)
+    if len(manifest.files) > MAX_FILES:
+        raise ValueError(f"it lists more than {MAX_FILES} files")
+    for path in (manifest.source_tokenizer, manifest.target_tokenizer, *manifest.files):
+        parts = path.split("/")
+        if len(parts) > 3 or parts[0] == MANIFEST_FILE or not all(map(is_name, parts)):
+            raise ValueError(f"{path[:90]!r} is not a path inside the pack")
+    if not all(map(_CHECKSUM.fullmatch, manifest.files.values())):
+        raise ValueError("a checksum is not SHA-256")
+
+
+def _check_pairs(pairs: tuple[Pair, ...]) -> None:
+    if not 1 <= len(pairs) <= MAX_PAIRS:
+        raise ValueError(f"it must have from 1 to {MAX_PAIRS} pairs")
+    for pair in pairs:
+        for code in (pair.source, pair.target):
+            if not _LANGUAGE.fullmatch(code):
+                raise ValueError(f"{code[:20]!r} is not a language code")
+    if len({(pair.source, pair.target) for pair in pairs}) < len(pairs):
+        raise ValueError("a pair is listed twice")

@@ -1,0 +1,123 @@
+"""Reads the folder of packs. `edge.packs.install` changes it.
+
+MODELS/NAME/VERSION/ holds a pack, and MODELS/NAME/.active names the version in use.
+"""
+
+import hashlib
+import re
+import sys
+from pathlib import Path
+
+from edge.errors import UserError
+from edge.packs.manifest import Pack, is_name, open_pack
+
+ACTIVE_FILE = ".active"
+STARTER = "starter"
+
+
+def installed_packs(models: Path) -> tuple[list[Pack], list[str]]:
+    """The active version of each pack, preferred first, and a sentence for each fault."""
+    problems: list[str] = []
+    packs = _active_packs(models, problems)
+    if embedded := embedded_store():
+        owned = {pack.manifest.name for pack in packs}
+        packs += [p for p in _active_packs(embedded, problems) if p.manifest.name not in owned]
+    return packs, problems
+
+
+def embedded_store() -> Path | None:
+    """The read-only packs inside a frozen binary."""
+    bundle = getattr(sys, "_MEIPASS", None)
+    return Path(bundle, "packs") if bundle else None
+
+
+def versions(home: Path) -> list[str]:
+    """The versions under MODELS/NAME, oldest first."""
+
+    def natural(version: str) -> list[str]:
+        return [part.zfill(20) for part in re.findall(r"\d+|\D+", version)]
+
+    return sorted(_subfolders(home), key=natural)
+
+
+def verify_pack(pack: Pack) -> None:
+    """Reads every file and compares its checksum."""
+    for name, expected in pack.manifest.files.items():
+        try:
+            if checksum(pack.folder / name) == expected:
+                continue
+            fault = "does not match its checksum"
+        except OSError as error:
+            fault = f"cannot be read ({error.strerror})"
+        raise UserError(
+            f"The pack {pack.manifest.name} {pack.manifest.version} is damaged: {name} {fault}. "
+            "Add or install it again."
+        )
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _active_packs(store: Path, problems: list[str]) -> list[Pack]:
+    try:
+        names = sorted(_subfolders(store))
+    except UserError as error:
+        problems.append(str(error))
+        return []
+    packs = (_active_pack(store / name, problems) for name in names)
+    return sorted(filter(None, packs), key=_preference)
+
+
+def _preference(pack: Pack) -> tuple[bool, bool, int]:
+    manifest = pack.manifest
+    # A second script does not make a model any less dedicated.
+    directions = {(pair.source.split("-")[0], pair.target.split("-")[0]) for pair in manifest.pairs}
+    return manifest.name == STARTER, manifest.many_languages, len(directions)
+
+
+def _active_pack(home: Path, problems: list[str]) -> Pack | None:
+    """Falls back on the newest version that opens, since nobody may be there to switch."""
+    try:
+        candidates = versions(home)[::-1]
+    except UserError as error:
+        problems.append(str(error))
+        return None
+    chosen = _chosen_version(home)
+    if chosen in candidates:
+        candidates.sort(key=lambda version: version != chosen)
+    elif chosen is not None:
+        problems.append(f"{home / ACTIVE_FILE} does not name an installed version.")
+    for version in candidates:
+        try:
+            return open_pack(home / version)
+        except UserError as error:
+            problems.append(str(error))
+    return None
+
+
+def _chosen_version(home: Path) -> str | None:
+    try:
+        with (home / ACTIVE_FILE).open("rb") as file:
+            return file.read(100).decode("utf-8-sig", "replace").strip()
+    except FileNotFoundError:
+        return None
+    except OSError:
+        return ""
+
+
+def _subfolders(folder: Path) -> list[str]:
+    try:
+        return [path.name for path in folder.iterdir() if is_name(path.name) and _may_hold(path)]
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise UserError(f"Cannot read {folder}: {error.strerror}.") from error
+
+
+def _may_hold(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return True  # reported when it is opened, so that it cannot hide its neighbours
