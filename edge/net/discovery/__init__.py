@@ -1,0 +1,1 @@
+"""mDNS: a server advertises itself, and a client finds it."""
