@@ -1,0 +1,60 @@
+"""The units in which terms are compared. A term starts and ends only at the edge of one."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+# Scripts in which a word may end after any character. Korean joins particles to its nouns.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff"
+# Accents and vowel signs belong to their word, but are not in `\w`.
+_MARKS = (
+    "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+    f"\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u200c\u3099\u309a{INVISIBLE}"
+)
+_WORD = re.compile(
+    rf"""(?P<unspaced>[{_UNSPACED}][{_MARKS}]*)
+       | (?: [^\W{_UNSPACED}]+ | [{_MARKS}]
+           | (?<=\d)[.,](?=\d)      # "class 1" is not in "class 1.4"
+           | (?<=[nN])['’][tT]\b    # nor "can" in "can't"
+         )+
+       | \S""",
+    re.VERBOSE,
+)
+_FULL_WIDTH = {code + 0xFEE0: chr(code) for code in range(ord("!"), ord("~") + 1)}
+_LOOK_ALIKES = _FULL_WIDTH | str.maketrans("’‘\u2010\u2011İẞ", "''--Iß", INVISIBLE)
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    spelling: str
+    gap: str  # a space where one parts it from the word before
+
+
+def split_words(text: str) -> list[Word]:
+    """Words, signs and single Han characters, with differences of typography removed."""
+    words = []
+    previous_end, previous_unspaced = 0, False
+    for found in _WORD.finditer(text):
+        spelling = found[0]
+        if not spelling.isascii():
+            spelling = unicodedata.normalize("NFC", spelling.translate(_LOOK_ALIKES))
+            if not spelling:
+                continue
+        start, end = found.span()
+        unspaced = found.lastgroup is not None
+        # Between Chinese and Latin letters a space is a matter of style.
+        parted = start > previous_end and unspaced == previous_unspaced
+        words.append(Word(start, end, spelling, " " if parted else ""))
+        previous_end, previous_unspaced = end, unspaced
+    return words
+
+
+def plain_spelling(text: str) -> str:
+    if text.isascii():
+        return " ".join(text.split())
+    return "".join(word.gap + word.spelling for word in split_words(text)).lstrip()
