@@ -1,0 +1,177 @@
+"""`telnet-trans models`: adds, carries and switches model packs."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from edge.cli.flags import add_setting_flags, settings_from
+from edge.errors import UserError
+from edge.packs.install import remove_pack, use_version
+from edge.packs.manifest import Pack
+from edge.packs.packfile import export_pack, install_file
+from edge.packs.store import installed_packs, versions
+
+_RELOAD = "A running server follows on SIGHUP (systemctl reload telnet-trans)."
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def action(
+        name: str, function: Callable[[argparse.Namespace, Path], None], text: str
+    ) -> argparse.ArgumentParser:
+        child = actions.add_parser(name, help=text, description=text, allow_abbrev=False)
+        add_setting_flags(child, "models")
+        child.set_defaults(action=function)
+        return child
+
+    add_setting_flags(parser, "models")
+    add = action("add", _add, "download or read a T5 or Marian model, and convert it")
+    add.add_argument("model", metavar="NAME", help="starter, a pair like en-zh, hub name or folder")
+    add.add_argument("--if-missing", action="store_true", help="do nothing if any pack is there")
+    add.add_argument("--force", action="store_true", help="make it again, though it is installed")
+    _add_request_flags(add)
+
+    ready = action("import", _import, "take a CTranslate2 folder or an .argosmodel")
+    ready.add_argument("path", metavar="PATH", type=Path)
+    _add_request_flags(ready)
+
+    action("list", _list, "show the packs, preferred first")
+
+    export = action("export", _export, "write a pack as one file")
+    export.add_argument("pack", metavar="NAME")
+    export.add_argument("path", metavar="FILE", type=Path)
+
+    install = action("install", _install, "verify and install an exported pack")
+    install.add_argument("path", metavar="FILE", type=Path)
+
+    use = action("use", _use, "switch a pack to another installed version")
+    use.add_argument("pack", metavar="NAME")
+    use.add_argument("pack_version", metavar="VERSION")
+
+    remove = action("remove", _remove, "delete a pack, or one of its versions")
+    remove.add_argument("pack", metavar="NAME")
+    remove.add_argument("pack_version", metavar="VERSION", nargs="?")
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        args.action(args, settings_from(args).models)
+    except PermissionError as error:
+        raise UserError(f"Cannot reach {error.filename}: {error.strerror}.") from error
+    return 0
+
+
+def _add_request_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--name", dest="pack", metavar="NAME", default="", help="the pack's name")
+    parser.add_argument(
+        "--pair",
+        action="append",
+        default=[],
+        metavar="SRC-TGT",
+        help="a direction to serve (may be repeated; default: what the model's files say)",
+    )
+    parser.add_argument(
+        "--prompt", help="text before each sentence; {source} and {target} name the languages"
+    )
+    parser.add_argument("--licence", "--license", default="", help="the model's licence")
+
+
+def _add(args: argparse.Namespace, models: Path) -> None:
+    if args.if_missing and installed_packs(models)[0]:
+        return
+    add_model = _workshop("add").add_model
+    _announce(add_model(models, args.model, _request(args), _progress, force=args.force))
+
+
+def _import(args: argparse.Namespace, models: Path) -> None:
+    _announce(_workshop("ready_made").import_model(models, args.path, _request(args), _progress))
+
+
+def _list(args: argparse.Namespace, models: Path) -> None:
+    packs, problems = installed_packs(models)
+    for pack in packs:
+        manifest = pack.manifest
+        others = [
+            version for version in versions(pack.folder.parent) if version != pack.folder.name
+        ]
+        print(f"{_title(pack)}: {_pairs(pack)}")
+        print(f"  {_megabytes(pack):.0f} MB, licence {manifest.licence}, from {manifest.origin}")
+        if not pack.folder.is_relative_to(models):
+            print("  built into this program")
+        if others:
+            print(f"  other versions: {', '.join(others)}")
+    if problems:
+        raise UserError(" ".join(problems))
+    if not packs:
+        print(f"No packs are in {models}. Run: telnet-trans models add starter")
+
+
+def _export(args: argparse.Namespace, models: Path) -> None:
+    packs, problems = installed_packs(models)
+    pack = next((pack for pack in packs if pack.folder.parent.name == args.pack), None)
+    if pack is None:
+        advice = " ".join(problems) or "See: telnet-trans models list"
+        raise UserError(f"No pack named {args.pack} is in {models}. {advice}")
+    export_pack(pack, args.path)
+    print(f"Wrote {_title(pack)} to {args.path}. Next: telnet-trans models install FILE")
+
+
+def _install(args: argparse.Namespace, models: Path) -> None:
+    from edge.engine.model import Model
+
+    _announce(install_file(models, args.path, Model))
+
+
+def _use(args: argparse.Namespace, models: Path) -> None:
+    _announce(use_version(models, args.pack, args.pack_version))
+
+
+def _remove(args: argparse.Namespace, models: Path) -> None:
+    remove_pack(models, args.pack, args.pack_version)
+    print(f"Removed {' '.join(filter(None, (args.pack, args.pack_version)))}. {_RELOAD}")
+
+
+def _workshop(module: str) -> ModuleType:
+    """Imported by name, so that freezing the binary does not follow it."""
+    try:
+        return importlib.import_module(f"edge.workshop.{module}")
+    except ImportError as error:
+        raise UserError(
+            f"This build cannot make packs: it lacks {error.name}. Run this command on a machine "
+            "that has the telnet-trans Python package, then `telnet-trans models export NAME FILE` "
+            "there, and `telnet-trans models install FILE` here."
+        ) from error
+
+
+def _request(args: argparse.Namespace) -> Any:
+    pairs = _workshop("pairs")
+    directions = tuple(map(pairs.parse_direction, args.pair))
+    return pairs.Request(args.pack, directions, args.prompt, args.licence)
+
+
+def _progress(step: str) -> None:
+    print(step, file=sys.stderr, flush=True)
+
+
+def _announce(pack: Pack) -> None:
+    print(f"{_title(pack)} is active: {_pairs(pack)}")
+    licence = pack.manifest.licence
+    warning = ", which forbids commercial use" if "-NC" in licence.upper() else ""
+    print(f"Licence: {licence}{warning}. {_RELOAD}")
+
+
+def _title(pack: Pack) -> str:
+    return f"{pack.folder.parent.name} {pack.folder.name}"
+
+
+def _pairs(pack: Pack) -> str:
+    return " ".join(f"{pair.source}-{pair.target}" for pair in pack.manifest.pairs)
+
+
+def _megabytes(pack: Pack) -> float:
+    return sum(path.stat().st_size for path in pack.folder.rglob("*") if path.is_file()) / 1e6

@@ -1,0 +1,64 @@
+"""Writes that survive a power cut."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+# Root installs and the service user reads, whatever root's umask is.
+FILE_MODE = 0o644
+FOLDER_MODE = 0o755
+
+
+def make_folder(folder: Path) -> None:
+    """Makes the folder and its missing parents. Those that exist keep their modes."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _set_mode(folder, FOLDER_MODE)
+        flush(folder.parent)
+
+
+def flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def settle(folder: Path) -> None:
+    """Makes a whole tree readable by all, and durable."""
+    for path in (*folder.rglob("*"), folder):
+        _set_mode(path, FOLDER_MODE if path.is_dir() else FILE_MODE)
+        flush(path)
+
+
+def move(source: Path, target: Path) -> None:
+    source.replace(target)
+    flush(target.parent)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Gives a file that takes the place of `path` once it is whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    partial.unlink(missing_ok=True)
+    try:
+        with partial.open("xb") as file:
+            yield file
+        _set_mode(partial, FILE_MODE)
+        flush(partial)
+        move(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    try:
+        path.chmod(mode)
+    except PermissionError:
+        # FAT, usual on cards and sticks, has no modes.
+        if not os.access(path, os.W_OK):
+            raise
