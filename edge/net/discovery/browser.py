@@ -8,7 +8,11 @@ import time
 from collections.abc import Callable, Sequence
 
 import ifaddr
-from zeroconf import DNSOutgoing, DNSQuestion, NamePartTooLongException
+from zeroconf import (  # type: ignore[attr-defined]
+    DNSOutgoing,
+    DNSQuestion,
+    NamePartTooLongException,
+)
 
 from edge.errors import UserError
 from edge.net.discovery.records import (

@@ -10,6 +10,7 @@ import contextlib
 import logging
 import random
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from edge.net.discovery import identity, links
 from edge.net.discovery.links import Link
@@ -32,8 +33,7 @@ class Publisher:
         self._hosts = hosts
         self._port = port
         self._text = text
-        self._board = identity.board_id()
-        self._names = identity.instance_names(name, self._board)
+        self._setting = name
         self._name = ""
         self._contested: set[str] = set()  # those of `_names` that another host was heard to use
         self._responders: dict[Link, Responder] = {}
@@ -79,9 +79,18 @@ class Publisher:
                     await self._changed.wait()
             await asyncio.sleep(SETTLE)
 
+    @cached_property
+    def _board(self) -> str:
+        """Read once a link is up: at boot, the adapter that it comes from may be missing."""
+        return identity.board_id()
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return identity.instance_names(self._setting, self._board)
+
     @property
     def _is_renamed(self) -> bool:
-        return self._name in self._names[1:]
+        return bool(self._name) and self._name != self._names[0]
 
     async def _follow_links(self) -> list[str]:
         """Leaves one responder on each served link, and says which links failed."""

@@ -7,15 +7,15 @@ import random
 import socket
 from collections.abc import Callable
 
-from zeroconf import (
+from zeroconf import (  # type: ignore[attr-defined]
     DNSOutgoing,
     DNSQuestion,
     DNSService,
     RecordUpdate,
     RecordUpdateListener,
     ServiceInfo,
+    Zeroconf,
 )
-from zeroconf import Zeroconf as Core
 from zeroconf.asyncio import AsyncZeroconf
 
 from edge.net.discovery.links import Link
@@ -62,7 +62,7 @@ class Responder(RecordUpdateListener):
         # The ID varies because zeroconf ignores a packet that repeats within a second.
         query = DNSOutgoing(0, multicast=False, id_=random.getrandbits(16))
         query.add_question(DNSQuestion(service.name, TYPE_ANY, CLASS_IN))
-        query.authorities.append(service.dns_service())
+        query.authorities.append(service.dns_service())  # type: ignore[arg-type]
         self._core.async_send(query)
 
     def publish(self, name: str, text: bytes) -> None:
@@ -93,7 +93,7 @@ class Responder(RecordUpdateListener):
             announcement.cancel()
         await self._owner.async_close()
 
-    def async_update_records(self, zc: Core, now: float, records: list[RecordUpdate]) -> None:
+    def async_update_records(self, zc: Zeroconf, now: float, records: list[RecordUpdate]) -> None:
         self._cached += len(records)
         for record in (update.new for update in records):
             if isinstance(record, DNSService) and not record.is_expired(now):

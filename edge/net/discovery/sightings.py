@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from ipaddress import IPv6Address, ip_address
 from typing import TypeVar
 
-from zeroconf import DNSAddress, DNSIncoming, DNSPointer, DNSRecord, DNSService, DNSText
+from zeroconf import (  # type: ignore[attr-defined]
+    DNSAddress,
+    DNSIncoming,
+    DNSPointer,
+    DNSRecord,
+    DNSService,
+    DNSText,
+)
 
 from edge.net.discovery.records import (
     MAX_ADDRESSES,
