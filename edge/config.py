@@ -79,7 +79,8 @@ class Settings:
 
     models: Path = setting(_default_models(), "folder of model packs")
     glossary: tuple[Path, ...] = setting((), "glossary file, named like customs.en-de.tsv")
-    glossary_encoding: str = setting("", "encoding of glossaries that are not Unicode")
+    deny_list: Path | None = setting(None, "file of terms that are refused, one a line")
+    glossary_encoding: str = setting("", "encoding of glossaries and a deny list, if not Unicode")
     profile: str = setting("balanced", "speed or quality", choices=("fast", "balanced", "best"))
     threads: int = setting(0, "model threads; 0 chooses from the cores", least=0, most=256)
     model_memory: int = setting(400, "MB of packs to keep loaded; one always fits")

@@ -24,3 +24,13 @@ class RequestError(UserError):
         super().__init__(f"{code} {advice}")
         self.code = code
         self.advice = advice
+
+
+def describe_fault(error: BaseException) -> str:
+    """The kind and place of a bug, for the log. Its message could hold a user's text."""
+    places = []
+    frame = error.__traceback__
+    while frame:
+        places.append(f"{frame.tb_frame.f_globals.get('__name__')}:{frame.tb_lineno}")
+        frame = frame.tb_next
+    return f"{type(error).__name__} at {' > '.join(places)}"

@@ -1,0 +1,181 @@
+"""The server: wiring, signals and shutdown."""
+
+import logging
+import os
+import signal
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from edge import __version__
+from edge.config import DialLink, SerialPort, Settings
+from edge.errors import Code, RequestError, UserError
+from edge.loop import Loop
+from edge.net.admission import trusted_networks
+from edge.net.permanent import PermanentLink
+from edge.net.sockets import show
+from edge.net.systemd import Notifier
+from edge.net.tcp import TcpServer, beyond_loopback, numeric_hosts
+from edge.protocol.charsets import declared_charset
+from edge.service.cache_file import load_cache, save_cache
+from edge.service.service import Service
+
+if TYPE_CHECKING:
+    from edge.net.discovery.advertiser import Advertiser
+
+log = logging.getLogger(__name__)
+
+_NEED_A_RESTART = ("host", "port", "name", "no_discovery")
+_LAST_WORDS_SECONDS = 1.0  # for the errors to leave, once the time to drain has run out
+
+
+def check_settings(settings: Settings) -> None:
+    """Checks what takes more than one value's form to judge."""
+    trusted_networks(settings)
+    links: tuple[SerialPort | DialLink, ...] = (*settings.serial, *settings.dial)
+    for name in (settings.charset, *(link.charset for link in links if link.charset)):
+        declared_charset(name)
+    if not settings.key_file and any(port.auth for port in settings.serial):
+        raise UserError("A serial port has auth=on, but no --key-file is set.")
+    devices = [port.device for port in settings.serial]
+    if twice := {device for device in devices if devices.count(device) > 1}:
+        raise UserError(f"The serial port {min(twice)} is given twice.")
+    _check_exposure(settings, numeric_hosts(settings))
+
+
+def _check_exposure(settings: Settings, hosts: list[str]) -> None:
+    if beyond_loopback(hosts) and not (settings.key_file or settings.no_auth):
+        raise UserError(
+            "Listening beyond loopback needs --key-file (make one with `telnet-trans keygen`), "
+            "or --no-auth to let anyone in."
+        )
+
+
+class App:
+    def __init__(self, read_settings: Callable[[], Settings]) -> None:
+        self._read_settings = read_settings
+        self._first_settings = settings = read_settings()
+        check_settings(settings)
+        logging.getLogger("edge").setLevel(settings.log_level.upper())
+        self._loop = Loop()
+        self._notifier = Notifier(self._loop)
+        self._service = Service(self._loop, settings)
+        self._service.engine.on_outdated = self._make_way
+        self._tcp = TcpServer(self._loop, self._service)
+        self._links: dict[tuple[SerialPort | DialLink, str], PermanentLink] = {}
+        self._closing_links: list[PermanentLink] = []
+        self._advertiser: Advertiser | None = None
+        self._out_of_time = False
+        self._status = 0
+
+    def run(self) -> int:
+        service, tcp = self._service, self._tcp
+        self._loop.on_signal(signal.SIGHUP, self._reload)
+        self._loop.on_signal(signal.SIGTERM, self._stop)
+        self._loop.on_signal(signal.SIGINT, self._stop)
+        try:
+            service.engine.start()
+            if service.settings.cache_file:
+                load_cache(service.cache, service.settings.cache_file)
+            self._open_links()
+            self._advertise()
+            pairs = ", ".join(map(" ".join, service.routes.direct_pairs()))
+            log.info("telnet-trans %s translates %s", __version__, pairs)
+            for host in tcp.hosts:
+                log.info("listening on %s", show(host, tcp.port))
+            self._notifier.ready()
+            self._loop.run_until(self._finished)
+        finally:
+            service.engine.close()
+            if self._advertiser:
+                self._advertiser.close()
+        if service.settings.cache_file:
+            save_cache(service.cache, service.settings.cache_file)
+        log.info("stopped")
+        return self._status
+
+    def _finished(self) -> bool:
+        if not self._service.draining:
+            return False
+        links_drained = all(link.drained for link in self._closing_links)
+        return self._out_of_time or (self._tcp.drained and links_drained)
+
+    def _open_links(self) -> None:
+        """Brings the links in line with the settings. Those that have not changed stay open."""
+        settings = self._service.settings
+        configs: tuple[SerialPort | DialLink, ...] = (*settings.serial, *settings.dial)
+        wanted = dict.fromkeys((config, config.charset or settings.charset) for config in configs)
+        self._close_links([key for key in self._links if key not in wanted])
+        for key in wanted:
+            if key not in self._links:
+                self._links[key] = self._new_link(key[0])
+                self._links[key].open()
+
+    def _close_links(self, keys: list[tuple[SerialPort | DialLink, str]]) -> None:
+        self._closing_links = [link for link in self._closing_links if not link.drained]
+        for key in keys:
+            self._closing_links.append(self._links.pop(key))
+            self._closing_links[-1].drain()
+
+    def _new_link(self, config: SerialPort | DialLink) -> PermanentLink:
+        if isinstance(config, SerialPort):
+            from edge.net.serial_port import SerialLink
+
+            return SerialLink(self._loop, self._service, config)
+        from edge.net.dial import DialledLink
+
+        return DialledLink(self._loop, self._service, config)
+
+    def _advertise(self) -> None:
+        settings, tcp = self._first_settings, self._tcp
+        pairs, needs_key = self._service.routes.direct_pairs(), bool(self._service.key_file)
+        if self._advertiser:
+            self._advertiser.update(pairs, needs_key)
+        elif beyond_loopback(tcp.hosts) and not settings.no_discovery:
+            from edge.net.discovery.advertiser import Advertiser
+
+            self._advertiser = Advertiser(tcp.hosts, tcp.port, settings.name, pairs, needs_key)
+            self._advertiser.start()
+
+    def _reload(self) -> None:
+        if self._service.draining:
+            return
+        self._notifier.reloading()
+        try:
+            settings = self._read_settings()
+            check_settings(settings)
+            _check_exposure(settings, self._tcp.hosts)
+            self._service.configure(settings)
+        except UserError as error:
+            log.error("not reloaded, and running on as before: %s", error)
+        else:
+            self._tcp.admission.configure(settings)
+            self._open_links()
+            self._advertise()
+            for name in _NEED_A_RESTART:
+                if getattr(settings, name) != getattr(self._first_settings, name):
+                    log.warning("%s has changed, which takes a restart", name)
+            logging.getLogger("edge").setLevel(settings.log_level.upper())
+            log.info("reloaded")
+        self._notifier.ready()
+
+    def _make_way(self) -> None:
+        """The program was replaced under us, so only a restart can translate again."""
+        self._status = os.EX_TEMPFAIL
+        self._loop.soon(self._stop)
+
+    def _stop(self) -> None:
+        if self._service.draining:  # the one-file binary can deliver a signal twice
+            return
+        log.info("stopping, once accepted requests are done")
+        self._service.draining = True
+        self._notifier.stopping()
+        self._tcp.drain()
+        self._close_links(list(self._links))
+        self._loop.after(self._service.settings.drain_timeout, self._cut_short)
+
+    def _cut_short(self) -> None:
+        self._service.abort(RequestError(Code.TIMEOUT, "The server stopped. Send it again later."))
+        self._loop.after(_LAST_WORDS_SECONDS, self._give_up)
+
+    def _give_up(self) -> None:
+        self._out_of_time = True

@@ -1,0 +1,203 @@
+"""Keeps a worker running while one is wanted, and gives it one call at a time.
+
+A worker that passes its deadline is killed. One that dies fails only the call that it held, and
+is restarted after a pause that doubles until a translation succeeds again.
+"""
+
+import contextlib
+import logging
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from edge import __version__
+from edge.config import Settings
+from edge.engine import wire
+from edge.engine.inference import Hypotheses, Hypothesis, Inference
+from edge.engine.process import WorkerProcess
+from edge.errors import Code, RequestError
+from edge.loop import Loop
+from edge.packs.manifest import Pack
+
+log = logging.getLogger(__name__)
+
+Outcome = Hypotheses | RequestError
+
+_FIRST_PAUSE = 0.1
+_LONGEST_PAUSE = 60.0
+# A request waits out a pause up to this long. Beyond it, requests fail at once, and the worker is
+# restarted only on demand, so that a broken installation does not drain a battery.
+_SHORT_PAUSE = 4.0
+
+
+@dataclass(frozen=True)
+class _Call:
+    message: wire.Message
+    on_outcome: Callable[[Outcome], None]
+
+
+class Supervisor:
+    def __init__(self, loop: Loop, settings: Settings, counters: Counter[str]) -> None:
+        self._loop = loop
+        self._settings = settings
+        self._counters = counters
+        self._worker: WorkerProcess | None = None
+        self._greeted = False
+        self._stale = False
+        self._preload: Pack | None = None
+        self._next: _Call | None = None
+        self._running: _Call | None = None
+        self._pause = 0.0
+        self._paused_until = 0.0
+        self._load_began = 0.0
+        self.on_outdated: Callable[[], object] = lambda: None
+
+    @property
+    def state(self) -> str:
+        if not self._worker:
+            return "down" if self._pause else "asleep"
+        if not self._greeted or self._load_began:
+            return "loading"
+        return "busy" if self._running else "ready"
+
+    def configure(self, settings: Settings, preload: Pack | None, *, restart: bool) -> None:
+        """`restart` replaces the worker, once it has finished its sentence."""
+        self._settings, self._preload = settings, preload
+        if restart:
+            self._stale = self._worker is not None
+            self._pause = self._paused_until = 0.0
+        self._proceed()
+
+    def start(self) -> None:
+        if self._worker:
+            return
+        self._loop.cancel(self.start)
+        self._counters["worker_starts"] += 1
+        try:
+            self._worker = WorkerProcess(self._loop, self._settings, self._receive, self._died)
+        except OSError as error:
+            self._give_up(Code.MODEL, f"could not start ({error.strerror})")
+            return
+        self._loop.after(self._settings.load_timeout, self._overdue)
+
+    def translate(self, inference: Inference, on_outcome: Callable[[Outcome], None]) -> None:
+        """Not to be called again until the outcome has come, which is never within this call."""
+        pair = inference.leg.pair
+        message = _load_message(inference.leg.pack) | {
+            "pair": [pair.source, pair.target],
+            "text": inference.text,
+            "decoding": inference.decoding,
+        }
+        self._next = _Call(message, on_outcome)
+        self._loop.soon(self._proceed)
+
+    def close(self) -> None:
+        worker = self._worker
+        self._stop()
+        self._loop.cancel(self.start)
+        if worker:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                worker.wait(5)
+
+    def _proceed(self) -> None:
+        if self._running or (self._worker and not self._greeted):
+            return
+        if self._stale:
+            self._stop()
+            self.start()
+        elif self._worker and self._next:
+            call, self._next = self._next, None
+            self._run(self._worker, call)
+        elif self._worker:
+            self._loop.cancel(self._unload)
+            if self._settings.unload_after:
+                self._loop.after(self._settings.unload_after, self._unload)
+        elif self._next:
+            if self._paused_until - time.monotonic() <= _SHORT_PAUSE:
+                self._loop.at(self._paused_until, self.start)
+            else:
+                call, self._next = self._next, None
+                call.on_outcome(RequestError(Code.MODEL, "The model keeps failing. Try later."))
+
+    def _run(self, worker: WorkerProcess, call: _Call) -> None:
+        self._running = call
+        self._loop.cancel(self._unload)
+        self._loop.after(self._settings.inference_timeout, self._overdue)
+        worker.send(call.message)
+
+    def _receive(self, message: wire.Message) -> None:
+        if "version" in message:
+            self._greet(message["version"])
+        elif message.get("loading"):
+            self._load_began = time.monotonic()
+            self._loop.after(self._settings.load_timeout, self._overdue)
+        elif "loading" in message:
+            log.info("loaded a pack in %.2f s", time.monotonic() - self._load_began)
+            self._load_began = 0.0
+            self._counters["model_loads"] += 1
+            self._loop.after(self._settings.inference_timeout, self._overdue)
+        elif call := self._running:
+            self._running, self._load_began = None, 0.0
+            self._loop.cancel(self._overdue)
+            call.on_outcome(self._outcome(call, message))
+            self._proceed()
+
+    def _greet(self, version: str) -> None:
+        if version != __version__:
+            self._give_up(Code.MODEL, f"is release {version}, not {__version__}")
+            self.on_outdated()
+            return
+        self._greeted = True
+        self._loop.cancel(self._overdue)
+        if self._worker and self._preload and not (self._next or self._stale):
+            self._run(self._worker, _Call(_load_message(self._preload), lambda _: None))
+        else:
+            self._proceed()
+
+    def _outcome(self, call: _Call, message: wire.Message) -> Outcome:
+        if "error" in message:
+            log.error("%s", message["error"])
+            return RequestError(Code.MODEL, "The model could not load or run. Try later.")
+        if "text" in call.message:
+            self._pause = 0.0
+        return tuple(Hypothesis(*fields) for fields in message["hypotheses"])
+
+    def _died(self) -> None:
+        self._give_up(Code.MODEL, "died")
+
+    def _overdue(self) -> None:
+        self._give_up(Code.TIMEOUT, "passed its deadline")
+
+    def _give_up(self, code: Code, reason: str) -> None:
+        call, self._running = self._running, None
+        if not self._greeted:  # it never started, so the call that waited for it pays
+            call, self._next = self._next, None
+        self._stop()
+        self._counters["worker_failures"] += 1
+        self._pause = min(2 * self._pause or _FIRST_PAUSE, _LONGEST_PAUSE)
+        self._paused_until = time.monotonic() + self._pause
+        log.error("the worker %s; the next may start in %.1f s", reason, self._pause)
+        if self._pause <= _SHORT_PAUSE:
+            self._loop.at(self._paused_until, self.start)
+        if call:
+            what = "took too long" if code is Code.TIMEOUT else "failed"
+            call.on_outcome(RequestError(code, f"The model {what}. Send the request again."))
+        self._proceed()
+
+    def _unload(self) -> None:
+        if not self._next:
+            log.info("the worker was idle, and has exited")
+            self._stop()
+
+    def _stop(self) -> None:
+        if self._worker:
+            self._worker.kill()
+        self._worker, self._greeted, self._stale, self._load_began = None, False, False, 0.0
+        self._loop.cancel(self._overdue)
+        self._loop.cancel(self._unload)
+
+
+def _load_message(pack: Pack) -> wire.Message:
+    return {"folder": str(pack.folder), "fingerprint": pack.fingerprint}

@@ -1,0 +1,24 @@
+"""Messages between the server and its worker: one JSON object a line.
+
+The worker opens with {"version"}. It is then sent one call at a time, {"folder", "fingerprint"}
+and for a translation also {"pair", "text", "decoding"}. It answers {"hypotheses"} or {"error"},
+after {"loading": true} and {"loading": false} around any load.
+"""
+
+import json
+from typing import Any
+
+Message = dict[str, Any]
+
+MAX_MESSAGE = 1 << 20
+
+
+def encode(message: Message) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def decode(line: bytes) -> Message:
+    message = json.loads(line)
+    if not isinstance(message, dict):
+        raise ValueError("not a message")
+    return message

@@ -1,0 +1,89 @@
+"""The model process: loads packs on demand and translates one sentence at a time."""
+
+import socket
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from edge import __version__
+from edge.engine import wire
+from edge.engine.inference import Decoding
+from edge.engine.model import Model
+from edge.errors import UserError, describe_fault
+from edge.packs.manifest import Pack, open_pack
+from edge.packs.store import verify_pack
+
+_RETRY_LOAD_AFTER = 30.0  # a damaged pack is not read whole again for every request
+
+
+class Loaded(NamedTuple):
+    pack: Pack
+    model: Model
+    size: int
+
+
+class Shelf:
+    """The loaded packs. The least recently used make room for a new one."""
+
+    def __init__(self, budget: int, threads: int, on_loading: Callable[[bool], None]) -> None:
+        self._budget = budget
+        self._threads = threads
+        self._on_loading = on_loading
+        self._loaded: dict[str, Loaded] = {}
+        self._failures: dict[str, tuple[float, str]] = {}
+
+    def get(self, folder: Path, fingerprint: str) -> Loaded:
+        loaded = self._loaded.pop(fingerprint, None) or self._try_load(folder, fingerprint)
+        self._loaded[fingerprint] = loaded
+        return loaded
+
+    def _try_load(self, folder: Path, fingerprint: str) -> Loaded:
+        now = time.monotonic()
+        self._failures = {key: item for key, item in self._failures.items() if item[0] > now}
+        if fingerprint not in self._failures:
+            self._on_loading(True)
+            try:
+                loaded = self._load(folder, fingerprint)
+            except (UserError, OSError, RuntimeError, ValueError, MemoryError) as error:
+                reason = f"Cannot load {folder}: {error or type(error).__name__}"
+                self._failures[fingerprint] = (time.monotonic() + _RETRY_LOAD_AFTER, reason)
+            else:
+                self._on_loading(False)
+                return loaded
+        raise UserError(self._failures[fingerprint][1])
+
+    def _load(self, folder: Path, fingerprint: str) -> Loaded:
+        pack = open_pack(folder)
+        if pack.fingerprint != fingerprint:
+            raise UserError("it was replaced. Reload the server.")
+        verify_pack(pack)  # an SD card can rot, and damaged weights would still translate
+        size = sum((folder / name).stat().st_size for name in pack.manifest.files)
+        while self._loaded and size + sum(x.size for x in self._loaded.values()) > self._budget:
+            del self._loaded[next(iter(self._loaded))]
+        return Loaded(pack, Model(pack, self._threads), size)
+
+
+def serve_calls(link: socket.socket, budget: int, threads: int) -> None:
+    """Returns when the server closes its end."""
+
+    def send(message: wire.Message) -> None:
+        link.sendall(wire.encode(message))
+
+    shelf = Shelf(budget, threads, lambda loading: send({"loading": loading}))
+    send({"version": __version__})
+    for line in link.makefile("rb"):
+        send(_answer(wire.decode(line), shelf))
+
+
+def _answer(call: wire.Message, shelf: Shelf) -> wire.Message:
+    try:
+        pack, model, _ = shelf.get(Path(call["folder"]), call["fingerprint"])
+        if "text" not in call:
+            return {"hypotheses": []}
+        pair = next(p for p in pack.manifest.pairs if [p.source, p.target] == call["pair"])
+        return {"hypotheses": model.translate(pair, call["text"], Decoding(*call["decoding"]))}
+    except UserError as error:
+        return {"error": str(error)}
+    except (RuntimeError, ValueError) as error:
+        return {"error": describe_fault(error)}

@@ -1,0 +1,110 @@
+"""A blocking client of the line protocol."""
+
+import re
+import socket
+import zlib
+from collections.abc import Iterator, Sequence
+
+from edge.errors import Code, RequestError, UserError
+from edge.net.sockets import show
+
+_CONNECT_TIMEOUT = 10.0
+_REPLY_TIMEOUT = 600.0  # a line may wait for a pack to load and for other requests' turns
+_MAX_REPLY_LINE = 1 << 20
+_PROTOCOL_CHARACTER = re.compile(r"[\x00\x03\x08\n\r\x18\x7f]")
+_LANGUAGE = re.compile(r"[A-Za-z0-9_-]+")
+
+
+def connect(addresses: Sequence[tuple[str, int]]) -> "Client":
+    """To the first address that answers."""
+    faults = []
+    for address in addresses:
+        try:
+            link = socket.create_connection(address, _CONNECT_TIMEOUT)
+        except (OSError, UnicodeError) as error:
+            faults.append(f"{show(*address)} ({error})")
+        else:
+            link.settimeout(_REPLY_TIMEOUT)
+            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return Client(link)
+    raise UserError(f"Cannot connect to {', '.join(faults)}. Is the server running?")
+
+
+class Client:
+    def __init__(self, link: socket.socket) -> None:
+        self._link = link
+        self._reader = link.makefile("rb")
+
+    def close(self) -> None:
+        self._reader.close()
+        self._link.close()
+
+    def authenticate(self, key: bytes | str) -> None:
+        self.ask(f"AUTH {key if isinstance(key, str) else key.decode()}")
+
+    def ask(self, command: str) -> list[str]:
+        """Sends a one-line command and returns the lines of its reply."""
+        self._send([_checked(command)])
+        return list(self._reply(with_crc=False))
+
+    def translate(self, lines: Sequence[str], source: str, target: str) -> Iterator[str]:
+        """The lines are a whole and undamaged result only if the iterator ends without an error."""
+        if not (_LANGUAGE.fullmatch(source) and _LANGUAGE.fullmatch(target)):
+            raise UserError("A language is a code such as en or zh-TW.")
+        body = [_checked(line) for line in lines]
+        crc = zlib.crc32(b"\n".join(body))
+        header = f"TRANSLATE {source} {target} charset=utf-8 crc={crc:08x}".encode()
+        self._send([header, b"", *(b"." * line.startswith(b".") + line for line in body), b"."])
+        count = 0
+        for line in self._reply(with_crc=True):
+            count += 1
+            yield line
+        if count != len(lines):
+            raise UserError(f"The server answered {len(lines)} lines with {count}.")
+
+    def _send(self, lines: list[bytes]) -> None:
+        try:
+            self._link.sendall(b"\r\n".join(lines) + b"\r\n")
+        except OSError as error:
+            self._raise_if_error(self._read_line())  # its reason for closing, if it gave one
+            raise UserError(f"The connection to the server failed: {error}.") from error
+
+    def _reply(self, *, with_crc: bool) -> Iterator[str]:
+        status = self._read_line()
+        self._raise_if_error(status)
+        if status != b"OK":
+            raise UserError("That is not a telnet-trans server.")
+        crc, joint, trailer = 0, b"", None
+        while (line := self._read_line()) != b".":
+            self._raise_if_error(line)
+            if line.startswith(b".crc "):
+                trailer = line
+            elif not line.startswith(b".note "):
+                raw = line.removeprefix(b".")
+                crc, joint = zlib.crc32(joint + raw, crc), b"\n"
+                yield raw.decode(errors="replace")
+        if with_crc and trailer != b".crc %08x" % crc:
+            raise RequestError(Code.SYNTAX, "The reply's CRC is wrong. Send the request again.")
+
+    def _raise_if_error(self, line: bytes) -> None:
+        if line.startswith(b"ERR_"):
+            name, _, advice = re.sub(rb"[^ -~]", b"?", line).decode().partition(" ")
+            self._read_line()
+            if name not in list(Code):
+                raise UserError(f"{name} {advice}")
+            raise RequestError(Code(name), advice)
+
+    def _read_line(self) -> bytes:
+        try:
+            line = self._reader.readline(_MAX_REPLY_LINE)
+        except OSError as error:
+            raise UserError(f"The connection to the server failed: {error}.") from error
+        if not line.endswith(b"\r\n"):
+            raise UserError("The server's reply stopped before its end.")
+        return line[:-2]
+
+
+def _checked(line: str) -> bytes:
+    if found := _PROTOCOL_CHARACTER.search(line):
+        raise UserError(f"The control character U+{ord(found[0]):04X} cannot be sent as text.")
+    return line.encode()

@@ -1,0 +1,75 @@
+"""A link that we keep open ourselves, and open again whenever it is lost."""
+
+import logging
+import time
+from abc import ABC, abstractmethod
+
+from edge.loop import Loop
+from edge.net.connection import Connection
+from edge.protocol.conversation import LinkRules
+from edge.service.service import Service
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY = 0.25
+_LONGEST_RETRY = 10.0
+
+
+class PermanentLink(ABC):
+    def __init__(self, loop: Loop, service: Service, name: str, rules: LinkRules) -> None:
+        self._loop = loop
+        self._service = service
+        self._name = name
+        self._rules = rules
+        self._connection: Connection | None = None
+        self._retry = _FIRST_RETRY
+        self._opened_at = 0.0
+        self._last_fault = ""
+        self._wanted = True
+
+    @property
+    def drained(self) -> bool:
+        return self._connection is None
+
+    def drain(self) -> None:
+        self._wanted = False
+        self._loop.cancel(self.open)
+        if self._connection:
+            self._connection.drain()
+
+    @abstractmethod
+    def open(self) -> None:
+        """Leads, now or later, to `_opened` or `_failed`."""
+
+    @abstractmethod
+    def _release(self) -> None:
+        """Closes the descriptor that was given to `_opened`."""
+
+    def _opened(self, fd: int) -> None:
+        if not self._wanted:
+            self._release()
+            return
+        self._report(logging.INFO, "is open")
+        self._opened_at = time.monotonic()
+        self._connection = Connection(self._loop, self._service, fd, self._rules, self._lost)
+
+    def _failed(self, reason: str) -> None:
+        if not self._wanted:
+            return
+        if reason != self._last_fault:
+            self._report(logging.WARNING, f"{reason}; trying again until it works")
+        self._last_fault = reason
+        self._loop.after(self._retry, self.open)
+        self._retry = min(2 * self._retry, _LONGEST_RETRY)
+
+    def _lost(self) -> None:
+        self._connection = None
+        self._release()
+        if time.monotonic() - self._opened_at > _LONGEST_RETRY:
+            self._retry, self._last_fault = _FIRST_RETRY, ""
+        self._failed("was lost")
+
+    def _report(self, level: int, event: str) -> None:
+        # A link that opens and drops at once, for months, must not fill the log.
+        if not (self._last_fault == "was lost" and self._retry == _LONGEST_RETRY):
+            log.log(level, "%s %s", self._name, event)

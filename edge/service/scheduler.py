@@ -1,0 +1,66 @@
+"""Shares the one model between requests, a sentence at a time and in turn."""
+
+from collections import Counter, deque
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from edge.engine.inference import Hypotheses, Inference
+from edge.engine.supervisor import Outcome
+from edge.errors import RequestError
+from edge.service.cache import Cache, answer_key
+
+OnOutcome = Callable[[Outcome], None]
+
+
+class Engine(Protocol):
+    def translate(self, inference: Inference, on_outcome: OnOutcome) -> None: ...
+
+
+class _Turn(NamedTuple):
+    inference: Inference
+    on_outcome: OnOutcome
+
+
+class Scheduler:
+    """Each request in progress has at most one turn waiting, which bounds the queue."""
+
+    def __init__(self, engine: Engine, cache: Cache, counters: Counter[str]) -> None:
+        self._engine = engine
+        self._cache = cache
+        self._counters = counters
+        self._waiting: deque[_Turn] = deque()
+        self._running: _Turn | None = None
+
+    def cached(self, inference: Inference) -> Hypotheses | None:
+        hypotheses = self._cache.answers.get(answer_key(inference))
+        if hypotheses is not None:
+            self._counters["cache_hits"] += 1
+        return hypotheses
+
+    def submit(self, inference: Inference, on_outcome: OnOutcome) -> None:
+        join = self._waiting.appendleft if inference.retry else self._waiting.append
+        join(_Turn(inference, on_outcome))
+        self._dispatch()
+
+    def withdraw(self, on_outcome: OnOutcome) -> None:
+        """A sentence that the model has begun is finished and cached; its outcome still comes."""
+        self._waiting = deque(turn for turn in self._waiting if turn.on_outcome != on_outcome)
+
+    def _dispatch(self) -> None:
+        if self._waiting and not self._running:
+            self._running = turn = self._waiting.popleft()
+            self._counters["model_calls"] += 1
+            self._engine.translate(turn.inference, lambda outcome: self._finish(turn, outcome))
+
+    def _finish(self, turn: _Turn, outcome: Outcome) -> None:
+        served = [turn]
+        if not isinstance(outcome, RequestError):
+            self._cache.put_answer(answer_key(turn.inference), outcome)
+            served += [other for other in self._waiting if other.inference == turn.inference]
+        for each in served:
+            self.withdraw(each.on_outcome)
+        # The model is still held here, so a retry of this sentence can take the next turn.
+        for each in served:
+            each.on_outcome(outcome)
+        self._running = None
+        self._dispatch()
