@@ -3,11 +3,17 @@
 from collections.abc import Generator
 from dataclasses import dataclass
 
-import sentencex
-
 from edge.engine.inference import Hypotheses, Inference, Leg
 from edge.engine.profiles import Profile
+from edge.text.capitals import sentence_case
 from edge.text.glossary import Glossary
+from edge.text.layout import split_columns, split_margins
+from edge.text.protection import protect, protect_again
+from edge.text.punctuation import join, punctuate
+from edge.text.repair import Fallback, SentenceTranslator, Steps
+from edge.text.scripts import has_words
+from edge.text.sentences import split_sentences
+from edge.text.slots import Vault
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,14 @@ class Plan:
     profile: Profile
     glossary: Glossary | None = None
 
+    @property
+    def source(self) -> str:
+        return self.route[0].pair.source
+
+    @property
+    def target(self) -> str:
+        return self.route[-1].pair.target
+
 
 @dataclass(frozen=True)
 class Translated:
@@ -27,12 +41,33 @@ class Translated:
 
 def translate_line(line: str, plan: Plan) -> Generator[Inference, Hypotheses, Translated]:
     """Yields each model call that it needs and is sent the answer. Raises RequestError."""
-    if not line.strip():
+    if not has_words(line):
         return Translated(line)
-    for leg in plan.route:
-        parts = []
-        for sentence in sentencex.segment(leg.pair.source, line):
-            hypotheses = yield Inference(leg, sentence.strip(), plan.profile.first)
-            parts.append(hypotheses[0].text)
-        line = " ".join(parts)
-    return Translated(line)
+    lead, body, tail = split_margins(line)
+    columns = split_columns(body)
+    fallbacks: list[Fallback] = []
+    for place in range(0, len(columns), 2):
+        columns[place] = yield from _translate_cell(columns[place], plan, fallbacks)
+    names = tuple(fallback.name.lower() for fallback in fallbacks if fallback)
+    return Translated(lead + "".join(columns) + tail, names)
+
+
+def _translate_cell(cell: str, plan: Plan, fallbacks: list[Fallback]) -> Steps[str]:
+    vault = Vault()
+    terms = plan.glossary.find(cell) if plan.glossary else []
+    text = protect(cell, vault, plan.route[0], plan.target, terms)
+    if not has_words(text):
+        return vault.reveal(text)
+    sentences = []
+    for sentence in split_sentences(text, vault, plan.source):
+        sentence, worst = sentence_case(sentence, plan.source), Fallback.NONE
+        for step, leg in enumerate(plan.route):
+            if step:
+                sentence = protect_again(sentence, vault, leg)
+            translator = SentenceTranslator(leg, plan.profile, vault)
+            sentence = yield from translator.translate(sentence)
+            sentence = punctuate(sentence, leg.pair.source, leg.pair.target)
+            worst = max(worst, translator.fallback)
+        sentences.append(sentence)
+        fallbacks.append(worst)
+    return vault.reveal(join(sentences, plan.target))

@@ -1,0 +1,124 @@
+"""Splits text into sentences, and sentences into clauses. Nothing is lost: the parts join up.
+
+Given two sentences at once, a small model often translates one. So a doubtful end is an end.
+"""
+
+import re
+from itertools import pairwise
+
+import sentencex
+
+from edge.text.scripts import LETTER, UNSPACED, base, has_words, weight
+from edge.text.slots import SLOT, SLOTS, Kind, Vault
+
+# Beyond these, models start to leave things out.
+MOST_WEIGHT = 360
+MOST_SLOTS = 8
+
+_ABBREVIATIONS = """
+    mr mrs ms dr prof st mt ft jr sr rev gen gov sen rep lt col sgt capt vs cf approx incl excl
+    dept est temp max min avg qty spp var sq cu ca bzw ggf inkl evtl vgl sog env av mme sra ул см
+"""
+_BEFORE_A_NUMBER = """
+    no nos nr art fig tel ref vol ch sec para pp ver ext abs jan feb mar apr jun jul aug sep sept
+    oct nov dec
+"""
+_NEVER_ENDS = frozenset(_ABBREVIATIONS.split())
+_NUMBERED = frozenset(_BEFORE_A_NUMBER.split())
+_MAY_END = frozenset(("etc", "inc", "ltd", "co", "corp", "usw"))
+_ORDINAL_DOT = ("de", "cs", "sk", "pl", "da", "nb", "no", "fi", "hu", "tr")
+
+_CLOSERS = "\"'”’»)\\]）」』"
+_END = re.compile(
+    rf"(?<![.!?…])[.!?…]++[{_CLOSERS}]*+ +|[。！？]++[”’）」』]*+ *|(?<=[{UNSPACED}])[!?]++"
+)
+_LAST_WORD = re.compile(rf"(?:{LETTER.pattern}|['’.])*$")
+_SLOT_THEN_WORD = re.compile(rf"([{SLOTS}]) (?={LETTER.pattern})")
+# Where to cut a sentence, best first.
+_BREAKS = (
+    re.compile(r"[;；] *|: +|： *| +[-–—]+ +|—+|\. +(?=[A-Z])"),
+    re.compile(rf", +|[，、] *|(?<=[{UNSPACED}]), *"),
+    re.compile(r" +(?=[(（])|(?<=[)）]) +| (?=(?:and|but|or|which|because|while|when) )"),
+    re.compile(" +"),
+)
+
+
+def split_sentences(text: str, vault: Vault, language: str) -> list[str]:
+    known, at = set(), 0
+    view = SLOT.sub("0", text)
+    for sentence in sentencex.segment(base(language), view):
+        found = view.find(sentence.strip(), at)
+        if found >= 0:
+            known.add(found)
+            at = found + len(sentence.strip())
+    cuts = {
+        end.end()
+        for end in _END.finditer(text)
+        if _is_end(end, end.end() in known, vault, language)
+    }
+    # The full stops of other scripts are left to sentencex.
+    cuts |= {at for at in known if text[max(0, at - 2) : at].strip()[-1:] in tuple("।؟۔։።။")}
+    for match in _SLOT_THEN_WORD.finditer(text):
+        if _is_emoji(vault[match[1]].text) and text[match.end()].isupper():
+            cuts.add(match.end())
+    return _cut(text, cuts)
+
+
+def _is_emoji(text: str) -> bool:
+    return text[:1] >= "\U0001f000" or "\u2600" <= text[:1] <= "\u27bf"
+
+
+def _is_end(end: re.Match[str], known: bool, vault: Vault, language: str) -> bool:
+    text, start = end.string, end.start()
+    following = text[end.end() : end.end() + 1]
+    mark = end[0].rstrip()
+    if mark[0] in "。！？":
+        return True
+    if mark.rstrip(_CLOSERS) != ".":
+        # `"Why?" he asked` and `well... maybe` go on.
+        return not following.islower() or mark in ("!", "?")
+    if kind := vault.kind(text[start - 1 : start]):
+        return kind is not Kind.NUMBER or base(language) not in _ORDINAL_DOT
+    last = _LAST_WORD.search(text[max(0, start - 20) : start])
+    word = last[0].lower() if last else ""
+    if word in _NEVER_ENDS or (word in _NUMBERED and vault.kind(following)):
+        return False
+    if "." in word or len(word) == 1 or word in _MAY_END:
+        return known and following.isupper() and not text[end.end() : end.end() + 2].isupper()
+    return known or language == "en" or len(word) > 4
+
+
+def _cut(text: str, cuts: set[int]) -> list[str]:
+    return [text[start:end] for start, end in pairwise(sorted({0, len(text), *cuts}))]
+
+
+def split_long(sentence: str) -> list[str]:
+    """Parts that each fit the limits, cut at the best break in the later part of each."""
+    cuts, at = set(), 0
+    while (limit := _reach(sentence, at)) < len(sentence):
+        earliest = at + (limit - at) // 3
+        breaks = ([m.end() for m in kind.finditer(sentence, earliest, limit)] for kind in _BREAKS)
+        at = next((ends[-1] for ends in breaks if ends), limit)
+        cuts.add(at)
+    return _cut(sentence, cuts)
+
+
+def _reach(text: str, start: int) -> int:
+    window = text[start : start + MOST_WEIGHT]
+    while weight(window) > MOST_WEIGHT:
+        window = window[: len(window) * 9 // 10]
+    slots = [slot.start() for slot in SLOT.finditer(window)]
+    return start + (slots[MOST_SLOTS] if len(slots) > MOST_SLOTS else len(window))
+
+
+def halve(text: str, anywhere: bool = False) -> list[str]:
+    """Two parts with words, cut at the best clause break near the middle. Else an empty list."""
+    middle = len(text) // 2
+    for kind in _BREAKS if anywhere else _BREAKS[:-1]:
+        ends = [match.end() for match in kind.finditer(text)]
+        for at in sorted(ends, key=lambda at: abs(at - middle)):
+            if has_words(text[:at]) and has_words(text[at:]):
+                return [text[:at], text[at:]]
+    if anywhere and len(text) > 1 and re.search(f"[{UNSPACED}]", text):
+        return [text[:middle], text[middle:]]
+    return []

@@ -1,0 +1,160 @@
+"""Puts the slots back into a model's answer, and refuses one in which a value is not intact."""
+
+import re
+from decimal import Decimal
+from itertools import combinations
+
+from edge.packs.manifest import Pair
+from edge.text.masking import Masked, Placeholder
+from edge.text.numerals import named_months, parse_number, values_in_words
+from edge.text.scales import knows_scales, scale_at
+from edge.text.scripts import is_east_asian
+from edge.text.slots import NUMERIC, SLOT, SLOTS, Kind, Span, Vault
+
+_HALF_WIDTH = {
+    code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code).isalnum()
+} | str.maketrans("％－＋．−", "%-+.-")
+_S = f"[{SLOTS}]"
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?: \d{3}(?!\d))*")
+_MONTH_SIGN = re.compile(" ?[月월]")
+# A sign or a decimal point that would become part of the value after it.
+_SIGNED = re.compile(rf"(?<![A-Za-zÀ-ɏЀ-ӿ{SLOTS})%-])(?:[-–+±]|(?<![^\s(])[.,])({_S})")
+_FUSED = re.compile(rf"[\d{SLOTS}]\.?{_S}|{_S}\.?\d")
+_HALF_DAY = re.compile(
+    rf"(?:[上下中]午|[早晚]上|凌晨|傍晚|午[前後]) ?({_S})|({_S}) ?(?i:[ap]\.?m\b)"
+)
+_CLAUSE_BREAK = re.compile("[,;，；]")
+_RANGE_WORD = re.compile(r" ?(?:to|and|or|到|至|和|或) ?")
+_ENGLISH_ORDINAL = re.compile(rf"({_S})(?:st|nd|rd|th)\b")
+
+
+class Fault(Exception):
+    """An answer that must not be used. Its one argument names the check that it failed."""
+
+
+def unmask(answer: str, masked: Masked, vault: Vault, pair: Pair) -> str:
+    text = _find_placeholders(answer.translate(_HALF_WIDTH), masked.placeholders)
+    text = re.sub(f"(?<={_S}),(?={_S})", ", ", text)  # or two values would read as one
+    _check_other_numbers(text, masked.source, pair)
+    if not masked.placeholders:
+        return text
+    _check_neighbours(text, masked.source, vault)
+    check_scales(text, masked.source, vault, pair)
+    _check_order(text, masked, pair)
+    return _fit_endings(text, masked, vault, pair)
+
+
+def _pattern(placeholder: Placeholder) -> str:
+    if placeholder.is_marker:
+        return rf"(?<![A-Za-z])(?i:{placeholder.shown})(?![A-Za-z\d])"
+    digits = placeholder.shown.replace(".", "[.,]")
+    if placeholder.kind is Kind.TIME:
+        hour, minute = digits.split(":")
+        digits = f"{hour}(?:[:：.]| ?h ?|[时時点點]){minute}分?"
+    elif placeholder.kind is Kind.PERCENT:
+        digits = rf"(?:{digits}\s?(?:%|Prozent\b|pour cent\b|la sută\b|per ?cent\b)|百分之{digits})"
+    return rf"(?<![A-Za-z\d]){digits}(?!\d)"
+
+
+def _find_placeholders(answer: str, placeholders: tuple[Placeholder, ...]) -> str:
+    if not placeholders:
+        return answer
+    waiting: dict[str, list[str]] = {}
+    for placeholder in sorted(placeholders, key=lambda p: -len(p.shown)):
+        waiting.setdefault(_pattern(placeholder), []).append(placeholder.slot)
+    queues = list(waiting.values())
+
+    def put_back(match: re.Match[str]) -> str:
+        queue = queues[(match.lastindex or 0) - 1]
+        if not queue:
+            raise Fault("doubled")
+        return queue.pop(0)
+
+    text = re.sub("|".join(f"({pattern})" for pattern in waiting), put_back, answer)
+    if any(queues):
+        raise Fault("dropped")
+    return text
+
+
+def _check_other_numbers(text: str, source: str, pair: Pair) -> None:
+    """Digits outside the slots must say what the source said in words, or name its month."""
+    months = {int(month) for month in re.findall(r"\d+", source)}
+    written = set()
+    for number in _NUMBER.finditer(text):
+        value = parse_number(number[0], pair.target)
+        if value is None or re.search("[A-Za-z]|(?<![^ ])-", text[: number.start()][-1:]):
+            raise Fault("invented")
+        value = value.scaleb(scale_at(text, number.end(), pair.target)[0])
+        allowed = values_in_words(source, pair.source) | set(map(Decimal, months))
+        if _MONTH_SIGN.match(text, number.end()):
+            allowed |= set(map(Decimal, named_months(source, pair.source)))
+        if value not in allowed:
+            raise Fault("invented")
+        written.add(value)
+    if months and months - written - named_months(text, pair.target):
+        raise Fault("dropped")
+
+
+def _check_neighbours(text: str, source: str, vault: Vault) -> None:
+    if _FUSED.search(text):
+        raise Fault("fused")
+    for slot in set(_SIGNED.findall(text)) - set(_SIGNED.findall(source)):
+        if vault[slot].kind is not Kind.TERM:
+            raise Fault("sign")
+    # A stand-in time is in the afternoon, which the real one may not be.
+    for added in _half_days(text) - _half_days(source):
+        if vault[added].kind is Kind.TIME and not re.search(
+            "[午早晚晨]|morning|noon|evening", source
+        ):
+            raise Fault("invented")
+
+
+def _half_days(text: str) -> set[str]:
+    return {before or after for before, after in _HALF_DAY.findall(text)}
+
+
+def check_scales(text: str, source: str, vault: Vault, pair: Pair) -> None:
+    """`5 million` must not come back as `5`, or as `5 billion`."""
+    if not (knows_scales(pair.source) and knows_scales(pair.target)):
+        return
+
+    def scales(of: str, language: str) -> list[int]:
+        slots = (slot for slot in SLOT.finditer(of) if vault[slot[0]].kind is not Kind.TERM)
+        return [power for slot in slots if (power := scale_at(of, slot.end(), language)[0])]
+
+    if sorted(scales(text, pair.target)) != sorted(scales(source, pair.source)):
+        raise Fault("scale")
+
+
+def _check_order(text: str, masked: Masked, pair: Pair) -> None:
+    """Two values of one kind that changed places have probably changed meanings.
+
+    To and from East Asian languages that is often right within a clause (`3 of 5` is `5个中的3个`),
+    so there only the ends of a range and values in different clauses are held in order.
+    """
+    reorders = is_east_asian(pair.source) != is_east_asian(pair.target)
+    values = [p for p in masked.placeholders if p.kind in NUMERIC]
+    for first, second in combinations(values, 2):
+        if first.kind is second.kind and text.index(first.slot) > text.index(second.slot):
+            between = masked.source.partition(first.slot)[2].partition(second.slot)[0]
+            if not reorders or _CLAUSE_BREAK.search(between) or _RANGE_WORD.fullmatch(between):
+                raise Fault("swapped")
+
+
+def _fit_endings(text: str, masked: Masked, vault: Vault, pair: Pair) -> str:
+    """The model has translated the ending of `17th` or `1990s`, so only the digits go back."""
+    for placeholder in masked.placeholders:
+        if placeholder.kind in (Kind.ORDINAL, Kind.DECADE) and not placeholder.is_marker:
+            digits = re.sub(r"\D", "", vault[placeholder.slot].text)
+            text = text.replace(placeholder.slot, vault.add(Span(Kind.NUMBER, digits)))
+    if pair.target != "en":
+        return text
+
+    def english_ordinal(match: re.Match[str]) -> str:
+        digits = vault[match[1]].text
+        if not digits.isdecimal():
+            return match[0]
+        ending = {"1": "st", "2": "nd", "3": "rd"}.get(digits[-1], "th")
+        return vault.add(Span(Kind.ORDINAL, digits + ("th" if digits[-2:-1] == "1" else ending)))
+
+    return _ENGLISH_ORDINAL.sub(english_ordinal, text)
