@@ -17,6 +17,7 @@ COMMANDS = {
     "discover": "list the servers on this network",
     "doctor": "check this machine and say how to mend it",
     "bench": "measure this machine",
+    "distill": "train a small pack for your own field",
 }
 HIDDEN_COMMANDS = ("worker",)
 
