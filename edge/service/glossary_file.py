@@ -5,7 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ log = logging.getLogger(__name__)
 
 _SEPARATORS = "\t;,"
 _SAMPLE_ROWS = 200
-_TITLE_ROWS = 8
+_HEADER_WITHIN = 10
+_TITLE_ROWS = 3  # where no header follows them
 _NOT_A_ROW = re.compile(r"""[\s,;"]*$|\s*"?(?:\#(?:[\s\#]|[^\t,;]*$)|sep=.?"?\s*$)""")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|REF!|VALUE!|NAME\?)")
@@ -50,7 +51,7 @@ def read_glossary(path: Path, source: str, target: str, encoding: str = "") -> I
     separator = _separator(lines)
     rows = _rows(lines, separator, path)
     sample = list(islice(rows, _SAMPLE_ROWS))
-    layout = _headed_layout(sample, source, target) or _bare_layout(sample, separator, path)
+    layout = _headed_layout(sample, source, target, path) or _bare_layout(sample, path)
     if layout.skipped == len(sample):
         raise UserError(f"{path} holds no terms.")
     header = sample[layout.skipped - 1].cells if layout.skipped else None
@@ -82,9 +83,9 @@ def _rows(lines: list[str], separator: str, path: Path) -> Iterator[_Row]:
         if '"' not in line:
             yield _Row(number, line.split(separator))
             continue
+        unpadded = re.sub(rf'("[^"]*")(?: +(?={separator}|$))?', r"\1", line)
         # A quoted cell may go on in the next lines, which the reader then takes from `numbered`.
-        tidy = re.sub(rf'" +(?={separator}(?! )|$)', '"', line)
-        record = chain([tidy + "\n"], (following + "\n" for _, following in numbered))
+        record = chain([unpadded + "\n"], (following + "\n" for _, following in numbered))
         reader = csv.reader(record, delimiter=separator, strict=True, skipinitialspace=True)
         try:
             cells = next(reader)
@@ -97,12 +98,15 @@ def _rows(lines: list[str], separator: str, path: Path) -> Iterator[_Row]:
         yield _Row(number, cells)
 
 
-def _headed_layout(sample: list[_Row], source: str, target: str) -> _Layout | None:
-    for at, row in enumerate(sample[:_TITLE_ROWS]):
+def _headed_layout(sample: list[_Row], source: str, target: str, path: Path) -> _Layout | None:
+    for at, row in enumerate(sample[:_HEADER_WITHIN]):
         if columns := header_columns(row.cells, source, target):
+            for above in filterfalse(_is_title, sample[:at]):
+                fault = (
+                    f"it is above the header on line {row.line}. Move it, or start it with '# '."
+                )
+                raise line_error(path, above.line, fault)
             return _Layout(at + 1, *columns, width=row.filled[-1] + 1)
-        if not _is_title(row):
-            break
     return None
 
 
@@ -114,7 +118,7 @@ def _is_title(row: _Row) -> bool:
     )
 
 
-def _bare_layout(sample: list[_Row], separator: str, path: Path) -> _Layout:
+def _bare_layout(sample: list[_Row], path: Path) -> _Layout:
     """The first two columns. More are taken for notes only where most rows have them."""
     titles = next((at for at, row in enumerate(sample) if len(row.filled) > 1), 0)
     if titles > _TITLE_ROWS:
@@ -123,11 +127,10 @@ def _bare_layout(sample: list[_Row], separator: str, path: Path) -> _Layout:
         log.warning("%s, line %d: no translation here, so it is read as a title", path, row.line)
     rows = sample[titles:]
     first = min((row.filled[0] for row in rows if row.filled), default=0)
-    width, count = max(
-        Counter(len(row.cells) for row in rows).items(), key=lambda item: item[1], default=(0, 0)
-    )
-    has_notes = separator != "," and count > max(1, len(rows) / 2)
-    return _Layout(titles, first, first + 1, max(first + 2, width if has_notes else 0))
+    # A cell that starts with a space is the rest of a phrase with an unquoted comma in it.
+    widths = Counter(len(row.cells) for row in rows if not row.cells[-1].startswith(" "))
+    usual = [width for width, count in widths.items() if count > max(1, len(rows) / 2)]
+    return _Layout(titles, first, first + 1, max([first + 2, *usual]))
 
 
 def _entry(row: _Row, layout: _Layout, separator: str, path: Path) -> Entry:
@@ -139,7 +142,7 @@ def _entry(row: _Row, layout: _Layout, separator: str, path: Path) -> Entry:
             f"it has too many columns. Quote a cell that holds {separator!r}, "
             "or add a header row: source, target, note."
         )
-    elif any("\n" in cell and separator in cell for cell in raw):
+    elif any(separator in cell.partition("\n")[2] for cell in raw):
         fault = "a quoted cell runs on into the next rows. Close the quote, or join the lines."
     elif not term or not translation:
         fault = "it needs a term and a translation, parted by a tab, a comma or a semicolon."

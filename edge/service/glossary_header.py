@@ -47,7 +47,7 @@ def _label(cell: str) -> str:
 
 
 def _column(labels: list[str], language: str, role_words: str) -> int | None:
-    """A language's name counts before a word such as `source`: the file may be the other way round."""
+    """A language's name counts before a word such as `source`."""
     spoken = SIMPLIFIED if language == TRADITIONAL else language
     names = [language_name(spoken).lower().replace(" ", "-"), *_LOCAL_NAMES.get(spoken, "").split()]
     roles = role_words.split()

@@ -4,7 +4,6 @@ import importlib.util
 import re
 import sys
 import unicodedata
-from collections import Counter
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
@@ -16,24 +15,37 @@ from edge.text.detect_scripts import (
     LANGUAGES_OF,
     LATIN,
     NEVER_LATIN,
-    han_outside,
-    has_japanese_kana,
+    chinese_or_japanese,
     main_script,
 )
-from edge.text.languages import SIMPLIFIED, TRADITIONAL
 
 _MODEL_FILE = "lid.176.ftz"
 _WINDOWS = 4
 _WINDOW = 200  # characters
+_SAMPLE = _WINDOWS * _WINDOW
 
-_LIKELY_ODDS = 8.0
-_ENGLISH_ODDS = 3.0
-_SHORT = 4.0
+# Odds by which the model's probabilities are multiplied; see `_weigh`.
+_LIKELY_ODDS = 4.0
+_DOUBTFUL_WORDS = 4.0
+_ENGLISH_LABEL_ODDS = 20.0
+_RARE_ODDS = 0.25
 _FLOOR = 0.001
+# The model learned from Wikipedia, where small and constructed languages are over-represented.
+_WIDELY_WRITTEN = {
+    *("cs", "da", "de", "en", "es", "et", "fi", "fr", "hr", "hu", "id", "it", "lt", "lv", "ms"),
+    *("nl", "no", "pl", "pt", "ro", "sk", "sl", "sv", "tr", "vi"),
+    *("ar", "bn", "fa", "he", "hi", "ru", "uk", "ur"),
+}
 
-_LETTER = re.compile(r"[^\W\d_]")
-_ASCII_TOKEN = re.compile("[!-~]+")
-_CODE = re.compile(r"[\d_@\\{}<>=%]|://|www\.|^/|\w\w\.[a-z]{2,4}\b")
+_PUNCTUATION = re.compile(r"""[!-&(-,./:-@\[-`{-~¡«»¿–—“”„…]|(?<!\w)['-]|['-](?!\w)""")
+_SAMPLE_START = re.compile(r"\b[^\W\d_]{3,}\b|[^\W\d\x00-\x7f]")
+_CODE = re.compile(
+    r"""(?<![\w.+-]) (?: [a-z]+://[!-~]* | www\.[!-~]* | [\w.+-]+@[\w.-]+  # addresses
+                      | [\w.-]{2,}\.[a-z]{2,4}\b | (?:[A-Z]:\\|/(?=\w+/))[!-~]* )  # files
+      | \{+\w*\}+ | %(?:\d\$)?[sdf]\b | </?[a-z]+/?>  # template variables and tags
+      | \b(?:[A-Z]{1,4}-)*[A-Za-z]*[\d_]\w*(?:-[A-Z\d]{1,4}\b)*""",
+    re.VERBOSE | re.ASCII,
+)
 _READING = re.compile(
     r"(?<=\d)\s?(?:°[CF]?|[kmcμnMG]?(?:m|g|l|L|s|V|A|Wh?|Ah|Hz|Pa|bar|B|Ω)|hPa|dBm?|ppm|rpm|[thK]"
     r"|kn|kts?|mph|lbs?|oz|ft|KGS?|KM|[CM]M|USD|EUR|CNY)[23]?(?:/[a-z]{1,3}[23]?)?(?![\w'’])"
@@ -69,52 +81,44 @@ def _model() -> Any:
 
 def detect(text: str, likely: Collection[str]) -> Detection:
     """`likely` holds canonical codes. It tips a doubtful text, but excludes no language."""
-    words = _prose(_sample(text))
-    script = main_script(words)
-    if script is None and len(text) > _WINDOWS * _WINDOW:
-        words = _prose(text[: _WINDOW * 400])
-        script = main_script(words)
+    stretches = _stretches(text) if len(text) > _SAMPLE else []
+    prose = _prose(" ".join(stretches) or text[:_SAMPLE])
+    script = main_script(prose)
     if script is None:
-        return Detection(None, 0.0)
+        # Saying "no words" of a text that was only sampled could leave some untranslated.
+        return Detection("en" if stretches else None, 0.0)
     if script == CJK:
-        return _chinese_or_japanese(words, likely)
+        return Detection(*chinese_or_japanese(prose, likely))
     if len(LANGUAGES_OF.get(script, ())) == 1:
         return Detection(LANGUAGES_OF[script][0], 1.0)
-    scores = _probabilities(words.lower(), script)
-    odds = _LIKELY_ODDS * (1 + _SHORT / len(words.split()))
-    for language in likely:
-        if _is_written_in(language, script):
-            scores[language] = (scores.get(language, 0) + _FLOOR) * odds
-    if "en" in likely and script == LATIN and words.isascii():
-        scores["en"] *= _ENGLISH_ODDS
-    return _best(scores)
+    # The model takes capitals and attached punctuation for other words; a repeat is no evidence.
+    words = list(dict.fromkeys(_PUNCTUATION.sub(" ", prose.lower().replace("’", "'")).split()))
+    scores = _weigh(words, script, likely)
+    language = max(scores, key=scores.__getitem__)
+    return Detection(language, scores[language] / sum(scores.values()))
 
 
-def _sample(text: str) -> str:
-    """Stretches from all over a long text, each starting where there are letters."""
-    if len(text) <= _WINDOWS * _WINDOW:
-        return text
+def _stretches(text: str) -> list[str]:
+    """From all over a long text, each starting at a word."""
     stretches, end = [], 0
     for window in range(_WINDOWS):
-        letter = _LETTER.search(text, max(end, len(text) * window // _WINDOWS))
-        if letter is None:
+        word = _SAMPLE_START.search(text, max(end, len(text) * window // _WINDOWS))
+        if word is None:
             break
-        end = letter.start() + _WINDOW
-        stretches.append(text[letter.start() : end])
-    return " ".join(stretches)
+        end = word.start() + _WINDOW
+        stretches.append(text[word.start() : end])
+    return stretches
 
 
 def _prose(text: str) -> str:
     """Without units, addresses and codes, which belong to no language."""
     text = unicodedata.normalize("NFKC", text.encode(errors="ignore").decode())
-    text = _READING.sub(" ", text)
-    text = _ASCII_TOKEN.sub(lambda token: " " if _CODE.search(token[0]) else token[0], text)
-    return " ".join(text.split())
+    return " ".join(_CODE.sub(" ", _READING.sub(" ", text)).split())
 
 
 def _is_written_in(language: str, script: str) -> bool:
     if script == LATIN:
-        return language not in NEVER_LATIN and language != TRADITIONAL
+        return language not in NEVER_LATIN
     return language in LANGUAGES_OF[script]
 
 
@@ -128,22 +132,22 @@ def _probabilities(words: str, script: str) -> dict[str, float]:
     return scores
 
 
-def _chinese_or_japanese(words: str, likely: Collection[str]) -> Detection:
-    if has_japanese_kana(words):
-        return Detection("ja", 1.0)
-    outside = han_outside(words)
-    chinese = min(SIMPLIFIED, TRADITIONAL, key=lambda code: (outside[code], code not in likely))
-    if outside[chinese] != outside["ja"]:
-        return Detection(min(chinese, "ja", key=outside.__getitem__), 0.99)
-    model = _probabilities(words, CJK)
-    scores = {chinese: model[SIMPLIFIED] + 0.5, "ja": model.get("ja", 0.0)}
-    if "ja" in likely:
-        scores["ja"] *= 1 if SIMPLIFIED in likely or TRADITIONAL in likely else _LIKELY_ODDS
-    else:
-        scores[chinese] *= _LIKELY_ODDS
-    return _best(scores)
+def _weigh(words: list[str], script: str, likely: Collection[str]) -> dict[str, float]:
+    """The fewer the words, the more the installed languages count.
 
-
-def _best(scores: dict[str, float]) -> Detection:
-    language = max(scores, key=scores.__getitem__)
-    return Detection(language, scores[language] / sum(scores.values()))
+    English counts most, because equipment labels are written in it everywhere, and one that is
+    taken for the target language would come back untranslated.
+    """
+    text = " ".join(words)
+    probabilities = _probabilities(text, script)
+    scores = {
+        language: probability * (1 if language in _WIDELY_WRITTEN else _RARE_ODDS)
+        for language, probability in probabilities.items()
+    }
+    odds = _LIKELY_ODDS * (1 + _DOUBTFUL_WORDS / len(words))
+    for language in likely:
+        if _is_written_in(language, script):
+            scores[language] = (probabilities.get(language, 0) + _FLOOR) * odds
+    if "en" in likely and text.isascii():
+        scores["en"] *= 1 + _ENGLISH_LABEL_ODDS / len(words) ** 2
+    return scores

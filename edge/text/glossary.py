@@ -1,7 +1,8 @@
 """Forced terms for one language pair.
 
-The index is one sorted list of `CAPITALS<tab>identity<tab>translation` in UTF-8. Bisection tells
-whether any term starts with the words read so far, as a trie would, in a fraction of its memory.
+The index is a sorted run of entries, `CAPITALS<tab>identity<tab>translation` in UTF-8, cut into
+blocks. Bisecting the blocks and searching two of them tells whether any term starts with the words
+read so far, as a trie would, in little more memory than the text of the terms.
 """
 
 from bisect import bisect_left
@@ -13,6 +14,8 @@ from edge.text.glossary_words import Word, plain_spelling, split_words
 
 _LONGEST_ACRONYM = 6
 _LONGEST_SYMBOL = 3
+_BLOCK = 16  # entries
+_MARK = b"\xff"  # starts an entry; never a byte of UTF-8
 
 
 class TermMatch(NamedTuple):
@@ -39,20 +42,26 @@ def _encode(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
+def _blocks(entries: Iterable[bytes]) -> list[bytes]:
+    ordered = sorted(entries)
+    return [_MARK + _MARK.join(ordered[at : at + _BLOCK]) for at in range(0, len(ordered), _BLOCK)]
+
+
 class Glossary:
     def __init__(self, terms: dict[str, str]) -> None:
-        identities = ((term_identity(term), translation) for term, translation in terms.items())
-        self._entries = sorted(
+        identities = {term_identity(term): translation for term, translation in terms.items()}
+        self._blocks = _blocks(
             _encode(f"{identity.upper()}\t{identity}\t{translation}")
-            for identity, translation in identities
+            for identity, translation in identities.items()
             if identity
         )
 
     @classmethod
     def merged(cls, glossaries: Iterable["Glossary"]) -> "Glossary":
-        """All their terms, sharing their memory."""
+        """All the terms of glossaries that agree with each other."""
+        blocks = (block for part in glossaries for block in part._blocks)
         whole = cls({})
-        whole._entries = sorted({entry for part in glossaries for entry in part._entries})
+        whole._blocks = _blocks({entry for block in blocks for entry in block.split(_MARK)[1:]})
         return whole
 
     @cached_property
@@ -61,13 +70,9 @@ class Glossary:
         import hashlib  # it loads OpenSSL, which a server without glossaries can do without
 
         digest = hashlib.blake2b(digest_size=12)
-        for entry in self._entries:
-            digest.update(entry + b"\xff")  # never a byte of UTF-8
+        for block in self._blocks:
+            digest.update(block)
         return digest.hexdigest()
-
-    @property
-    def size(self) -> int:
-        return len(self._entries)
 
     def find(self, text: str) -> list[TermMatch]:
         """The terms in a text, in order. Of two that overlap, the longer wins, then the first."""
@@ -85,31 +90,39 @@ class Glossary:
         return sorted(kept)
 
     def _starting_at(self, words: list[Word], first: int) -> Iterator[TermMatch]:
-        entries = self._entries
-        written, at = "", 0
+        written = ""
         for last in range(first, len(words)):
             word = words[last]
             written += word.gap + word.spelling if written else word.spelling
-            capitals = _encode(written.upper())
-            at = bisect_left(entries, capitals, at)
-            if at == len(entries) or not entries[at].startswith(capitals):
+            prefix = _MARK + _encode(written.upper())
+            after = bisect_left(self._blocks, prefix)
+            near = b"".join(self._blocks[max(after - 1, 0) : after + 1])
+            at = near.find(prefix)
+            if at < 0:
                 return
-            translation = self._translation(written, capitals + b"\t", at)
+            translation = _choose(written, _entries_at(near, at, prefix + b"\t"))
             if translation is not None:
                 yield TermMatch(words[first].start, word.end, translation)
 
-    def _translation(self, written: str, key: bytes, at: int) -> str | None:
-        """Chooses among the terms that are alike in capitals: CAN and can, Masse and Maße."""
-        alike = {}
-        while at < len(self._entries) and self._entries[at].startswith(key):
-            _, identity, translation = (
-                self._entries[at].decode(errors="surrogatepass").split("\t", 2)
-            )
-            alike[identity] = translation
-            at += 1
-        for identity in (written, written.lower()):
-            if identity in alike:
-                return alike[identity]
-        if written.isupper():  # STRASSE does not lower to Straße
-            return next((alike[identity] for identity in alike if identity.islower()), None)
+
+def _entries_at(block: bytes, at: int, key: bytes) -> dict[str, str]:
+    """Translations by identity, of the neighbours that have this key."""
+    entries = {}
+    while block.startswith(key, at):
+        entry = block[at + len(key) :].partition(_MARK)[0]
+        identity, translation = entry.decode(errors="surrogatepass").split("\t", 1)
+        entries[identity] = translation
+        at += len(key) + len(entry)
+    return entries
+
+
+def _choose(written: str, alike: dict[str, str]) -> str | None:
+    """Among terms that are alike in capitals: CAN and can, Masse and Maße."""
+    if not alike:
         return None
+    for identity in (written, written.lower()):
+        if identity in alike:
+            return alike[identity]
+    if written.isupper():  # STRASSE does not lower to Straße
+        return next((alike[identity] for identity in alike if identity.islower()), None)
+    return None
