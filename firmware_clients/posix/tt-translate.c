@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "tt_posix.h"
@@ -76,7 +75,7 @@ static options parse_options(int count, char **words)
         case 'n': given.instance = optarg; break;
         case 'i': given.interface = optarg; break;
         case 'k': given.key_file = optarg; break;
-        case 'f': given.request.source = strcasecmp(optarg, "auto") == 0 ? NULL : optarg; break;
+        case 'f': given.request.source = optarg; break;
         case 't': given.request.target = optarg; break;
         case 'c': given.request.charset = optarg; break;
         case 'g': given.request.glossary = optarg; break;
@@ -200,7 +199,7 @@ static int discover(const options *given)
         return connect_or_fail(inet_ntop(AF_INET, found.address, host, sizeof host), found.port);
     }
     if (given->fallback == NULL) {
-        fail(EXIT_RETRY, "no server%s answered that lists %s to %s; give its address with -s",
+        fail(EXIT_RETRY, "no server%s answered that translates %s to %s; give its address with -s",
              wanted.instance != NULL ? " of that name" : "",
              wanted.source != NULL ? wanted.source : "any language", wanted.target);
     }

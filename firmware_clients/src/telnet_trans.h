@@ -85,7 +85,7 @@ typedef struct {
     bool notes;           /* Ask for TT_NOTE pieces. */
 } tt_request;
 
-/* A line, or part of one that has more than buffer_size - 5 bytes. A UTF-8 character is never
+/* A line, or part of one that has more than buffer_size - 4 bytes. A UTF-8 character is never
  * split. It lies in the buffer, and is valid until the next call on the client. */
 typedef struct {
     const char *text; /* Ends with NUL. Never holds a line end. */
@@ -95,14 +95,14 @@ typedef struct {
 
 /* Every member is private. The type is complete only so that the caller can allocate it. */
 typedef struct {
-    uint8_t exchange, expecting, line_kind;
+    uint8_t exchange, login, expecting, line_kind;
+    uint8_t part, part_count, body, sending;
     int8_t error;
-    bool in_step, authenticated, key_sent, sending, send_failed, escaped;
-    uint8_t part, part_count, body;
+    bool in_step, escaped, progressed;
     uint8_t inbox_at, inbox_end;
     char hex[9];
     size_t buffer_at, buffer_end, text_at, lines_due, lines_seen;
-    uint32_t token, crc, progress_ms;
+    uint32_t token, crc, progress_ms, timeout_ms;
     const char *command;
     tt_config config;
     tt_request request;
@@ -119,17 +119,17 @@ tt_status tt_translate(tt_client *client, const tt_request *request);
 /* A command without a body, such as "LANGS" or "PING". Its reply has no CRC. */
 tt_status tt_command(tt_client *client, const char *command);
 
-/* Calls send and receive at most once each. Fills the piece for TT_TEXT and TT_NOTE. */
+/* Calls send or receive at most once. Fills the piece for TT_TEXT and TT_NOTE. */
 tt_status tt_poll(tt_client *client, tt_piece *piece);
 
 /* Polls until the request ends. On TT_OK, output holds the lines, joined by LF and ended by NUL.
- * On any failure it is empty, so half a translation is never shown. */
+ * On any failure it is empty, so half a translation is never shown. In tt_extras.c. */
 tt_status tt_collect(tt_client *client, char *output, size_t output_size);
 
 /* The server's error line for the last request, cut to the buffer's size, or "". */
 const char *tt_advice(const tt_client *client);
 
-/* Such as "ERR_BUSY". In tt_status.c, which a build may leave out. */
+/* Such as "ERR_BUSY". In tt_extras.c. */
 const char *tt_status_name(tt_status status);
 
 #ifdef __cplusplus

@@ -6,18 +6,28 @@
  */
 #include "tt_internal.h"
 
+/* LOGIN_OLD: the key was accepted before this request. */
+enum { LOGIN_NONE, LOGIN_NEW, LOGIN_OLD };
+enum { SENT, SEND_FAILED, SENDING };
+
+static bool can_send(tt_client *client, uint8_t exchange)
+{
+    client->exchange = exchange;
+    bool safe = tt_request_begin(client);
+    client->exchange = TT_IDLE;
+    return safe;
+}
+
 tt_status tt_init(tt_client *client, const tt_config *config)
 {
-    *client = (tt_client){.config = *config};
+    *client = (tt_client){0};
+    client->config = *config;
     if (config->send == NULL || config->receive == NULL || config->now_ms == NULL ||
         config->buffer == NULL || config->buffer_size < TT_MIN_BUFFER ||
-        !tt_is_argument(config->key, false)) {
-        client->config.buffer = NULL; /* so that every request is refused too */
+        (config->key != NULL && !can_send(client, TT_AUTH))) {
         return TT_ERR_ARGUMENT;
     }
-    if (client->config.timeout_ms == 0) {
-        client->config.timeout_ms = TT_DEFAULT_TIMEOUT_MS;
-    }
+    client->timeout_ms = config->timeout_ms != 0 ? config->timeout_ms : TT_DEFAULT_TIMEOUT_MS;
     /* A UART may hold half a request or reply from before this device was reset. */
     client->in_step = config->link == TT_LINK_TCP;
     client->token = config->now_ms(config->context);
@@ -28,152 +38,119 @@ static tt_status begin_exchange(tt_client *client)
 {
     if (!client->in_step) {
         client->exchange = TT_RESYNC;
-    } else if (client->config.key != NULL && !client->authenticated) {
+    } else if (client->config.key != NULL && client->login == LOGIN_NONE) {
         client->exchange = TT_AUTH;
     } else {
         client->exchange = TT_REQUEST;
     }
     client->in_step = false;
-    client->sending = true;
-    client->send_failed = false;
+    client->sending = SENDING;
+    client->progressed = true;
     client->buffer_at = client->buffer_end = 0;
     tt_request_begin(client);
     tt_reply_begin(client);
-    tt_note_progress(client);
     return TT_AGAIN;
 }
 
-static tt_status begin_request(tt_client *client, bool valid)
+static tt_status begin_request(tt_client *client, const char *command)
 {
-    client->exchange = TT_IDLE;
+    bool initialised = client->timeout_ms != 0;
+    client->command = command;
     client->error = TT_OK;
-    client->key_sent = false;
-    return valid && client->config.buffer != NULL ? begin_exchange(client) : TT_ERR_ARGUMENT;
+    if (client->login == LOGIN_NEW) {
+        client->login = LOGIN_OLD;
+    }
+    return can_send(client, TT_REQUEST) && initialised ? begin_exchange(client) : TT_ERR_ARGUMENT;
 }
 
 tt_status tt_translate(tt_client *client, const tt_request *request)
 {
     client->request = *request;
-    client->command = NULL;
-    return begin_request(client, tt_is_request(request));
+    return begin_request(client, NULL);
 }
 
 tt_status tt_command(tt_client *client, const char *command)
 {
-    client->command = command;
-    return begin_request(client, command != NULL && tt_is_argument(command, false));
+    return begin_request(client, command != NULL ? command : "");
 }
 
 static tt_status end_exchange(tt_client *client, tt_status status)
 {
-    uint8_t exchange = client->exchange;
+    bool goes_on = false;
+    if (status == TT_OK) {
+        goes_on = client->exchange != TT_REQUEST;
+        client->in_step = true;
+        if (client->exchange == TT_AUTH) {
+            client->login = LOGIN_NEW;
+        }
+    } else if (status == TT_ERR_AUTH) {
+        /* A module has reconnected without a word, and the new connection wants the key. */
+        goes_on = client->login == LOGIN_OLD;
+        client->login = LOGIN_NONE;
+    }
     client->exchange = TT_IDLE;
-    client->in_step = status == TT_OK;
-    if (exchange == TT_AUTH) {
-        client->key_sent = true;
-        client->authenticated = status == TT_OK;
-    }
-    /* A module has reconnected without a word, and the new connection wants the key. */
-    bool key_lapsed = status == TT_ERR_AUTH && client->authenticated && !client->key_sent;
-    if (status == TT_ERR_AUTH) {
-        client->authenticated = false;
-    }
-    bool goes_on = key_lapsed || (status == TT_OK && exchange != TT_REQUEST);
     return goes_on ? begin_exchange(client) : status;
-}
-
-static bool fill_inbox(tt_client *client)
-{
-    const tt_config *config = &client->config;
-    int count = config->receive(config->context, client->inbox, sizeof client->inbox);
-    client->inbox_at = 0;
-    client->inbox_end = count > 0 ? (uint8_t)count : 0;
-    return count > 0 || (count == 0 && !client->send_failed);
 }
 
 static void send_some(tt_client *client)
 {
     const tt_config *config = &client->config;
-    int count = 0;
-    if (client->buffer_at < client->buffer_end) {
-        count = config->send(config->context, (const uint8_t *)config->buffer + client->buffer_at,
-                             client->buffer_end - client->buffer_at);
-    }
-    if (count > 0) {
-        client->buffer_at += (size_t)count;
-        tt_note_progress(client);
-    }
     if (client->buffer_at == client->buffer_end) {
         client->buffer_at = 0;
         client->buffer_end = tt_request_fill(client);
+        if (client->buffer_end == 0) {
+            client->sending = SENT;
+            return;
+        }
     }
-    /* A server that hangs up says why first, so read on. */
-    client->send_failed = count < 0;
-    if (client->send_failed || client->buffer_end == 0) {
-        client->sending = false;
+    int count = config->send(config->context, (const uint8_t *)config->buffer + client->buffer_at,
+                             client->buffer_end - client->buffer_at);
+    if (count > 0) {
+        client->buffer_at += (size_t)count;
+        client->progressed = true;
+    } else if (count < 0) {
+        client->sending = SEND_FAILED; /* a server that hangs up says why first, so read on */
         client->buffer_end = 0;
     }
 }
 
 static tt_status advance(tt_client *client, tt_piece *piece)
 {
-    if (client->sending) {
-        /* What comes before PING is out is stale, and the server may not read until it is gone. */
-        if (client->exchange == TT_RESYNC) {
-            fill_inbox(client);
-            client->inbox_end = 0;
-        }
+    const tt_config *config = &client->config;
+    if (client->sending == SENDING) {
         send_some(client);
         return TT_AGAIN;
     }
-    if (client->inbox_at == client->inbox_end && !fill_inbox(client)) {
-        return TT_ERR_LINK;
+    if (client->inbox_at == client->inbox_end) {
+        int count = config->receive(config->context, client->inbox, sizeof client->inbox);
+        if (count < 0 || (count == 0 && client->sending == SEND_FAILED)) {
+            return TT_ERR_LINK;
+        }
+        client->inbox_at = 0;
+        client->inbox_end = (uint8_t)count;
     }
     return tt_reply_read(client, piece);
 }
 
 tt_status tt_poll(tt_client *client, tt_piece *piece)
 {
-    const tt_config *config = &client->config;
     if (client->exchange == TT_IDLE) {
         return TT_ERR_STATE;
     }
     tt_status status = advance(client, piece);
     if (status > TT_OK) {
-        uint32_t waited = config->now_ms(config->context) - client->progress_ms;
-        if (waited < config->timeout_ms) {
+        uint32_t now = client->config.now_ms(client->config.context);
+        if (client->progressed) {
+            client->progressed = false;
+            client->progress_ms = now;
+        }
+        if (now - client->progress_ms < client->timeout_ms) {
             return status;
         }
         status = TT_ERR_NO_REPLY;
     }
     /* The server's own reason stands even if its dot never came. */
     return end_exchange(client, client->error != TT_OK ? (tt_status)client->error : status);
-}
-
-tt_status tt_collect(tt_client *client, char *output, size_t output_size)
-{
-    tt_piece piece;
-    tt_status status;
-    size_t length = 0;
-    while ((status = tt_poll(client, &piece)) > TT_OK) {
-        if (status != TT_TEXT) {
-            continue;
-        }
-        if (piece.length >= output_size - length) {
-            status = end_exchange(client, TT_ERR_SPACE);
-            break;
-        }
-        for (size_t at = 0; at < piece.length; at++) {
-            output[length++] = piece.text[at];
-        }
-        if (piece.ends_line) {
-            output[length++] = '\n';
-        }
-    }
-    if (output_size != 0) {
-        output[status == TT_OK && length != 0 ? length - 1 : 0] = '\0';
-    }
-    return status;
 }
 
 const char *tt_advice(const tt_client *client)

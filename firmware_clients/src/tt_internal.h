@@ -15,9 +15,8 @@ uint32_t tt_crc32(uint32_t crc, uint8_t byte);
 void tt_format_hex(char text[TT_HEX_DIGITS + 1], uint32_t value);
 
 /* tt_request.c: bytes out. */
-bool tt_is_argument(const char *text, bool one_word);
-bool tt_is_request(const tt_request *request);
-void tt_request_begin(tt_client *client);
+/* False if the exchange cannot be sent safely. */
+bool tt_request_begin(tt_client *client);
 /* Puts the next bytes in the buffer and returns their number: 0 when none are left. */
 size_t tt_request_fill(tt_client *client);
 
@@ -25,10 +24,5 @@ size_t tt_request_fill(tt_client *client);
 void tt_reply_begin(tt_client *client);
 /* Reads the inbox until it is empty (TT_AGAIN) or there is something to report. */
 tt_status tt_reply_read(tt_client *client, tt_piece *piece);
-
-static inline void tt_note_progress(tt_client *client)
-{
-    client->progress_ms = client->config.now_ms(client->config.context);
-}
 
 #endif

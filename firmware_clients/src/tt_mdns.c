@@ -3,105 +3,17 @@
 #include "tt_mdns.h"
 
 #include "tt_dns.h"
+#include "tt_txt.h"
 
 #define FIRST_REPEAT_MS 250
 #define SRV_PORT 4
 #define SRV_HOST 6
-
-enum { MATCH_NONE, MATCH_MAYBE, MATCH_SURE };
 
 /* A header with one question; the service's name; type PTR and class IN. */
 static const uint8_t QUERY[] = "\0\0\0\0\0\1\0\0\0\0\0\0"
                                "\15_telnet-trans\4_tcp\5local\0"
                                "\0\14\0\1";
 #define QUERY_SIZE (sizeof QUERY - 1)
-
-typedef struct {
-    const uint8_t *at, *end;
-} span;
-
-/* Moves past the word, in any letter case, if the text starts with it. */
-static bool take(span *text, const char *word)
-{
-    const uint8_t *at = text->at;
-    for (; *word != '\0'; word++, at++) {
-        if (at == text->end || tt_dns_lower(*at) != tt_dns_lower((uint8_t)*word)) {
-            return false;
-        }
-    }
-    text->at = at;
-    return true;
-}
-
-static bool is(span text, const char *word)
-{
-    return take(&text, word) && text.at == text.end;
-}
-
-/* Cuts off and returns the text before the separator. */
-static span take_until(span *text, uint8_t separator)
-{
-    span part = {text->at, text->at};
-    while (text->at < text->end && *text->at++ != separator) {
-        part.end++;
-    }
-    return part;
-}
-
-/* SURE for the same code, MAYBE for the same language with another script or region. */
-static int match_language(span listed, const char *wanted)
-{
-    if (wanted == NULL) {
-        return MATCH_SURE;
-    }
-    int match = MATCH_NONE;
-    for (;; listed.at++, wanted++) {
-        uint8_t ours = *wanted == '-' ? '_' : tt_dns_lower((uint8_t)*wanted);
-        uint8_t theirs = listed.at < listed.end ? tt_dns_lower(*listed.at) : 0;
-        if (ours == 0 && theirs == 0) {
-            return MATCH_SURE;
-        }
-        if ((ours == 0 || ours == '_') && (theirs == 0 || theirs == '_')) {
-            match = MATCH_MAYBE;
-        }
-        if (ours != theirs) {
-            return match;
-        }
-    }
-}
-
-static int match_pairs(const tt_mdns_config *config, span pairs, int best)
-{
-    while (pairs.at < pairs.end) {
-        span pair = take_until(&pairs, ',');
-        int source = match_language(take_until(&pair, '-'), config->source);
-        int target = match_language(pair, config->target);
-        int both = source < target ? source : target;
-        best = both > best ? both : best;
-    }
-    return best;
-}
-
-static int match_txt(const tt_mdns_config *config, span txt, tt_mdns_server *server)
-{
-    int match = config->target == NULL ? MATCH_SURE : MATCH_NONE;
-    bool our_protocol = false;
-    while (txt.at < txt.end && *txt.at < txt.end - txt.at) {
-        span entry = {txt.at + 1, txt.at + 1 + *txt.at};
-        txt.at = entry.end;
-        if (is(entry, "proto=1")) {
-            our_protocol = true;
-        } else if (is(entry, "auth=1")) {
-            server->needs_key = true;
-        } else if (is(entry, "more=1") && match == MATCH_NONE) {
-            match = MATCH_MAYBE;
-        } else if (take(&entry, "pairs")) {
-            take_until(&entry, '=');
-            match = match_pairs(config, entry, match);
-        }
-    }
-    return our_protocol ? match : MATCH_NONE;
-}
 
 static bool next_named(const tt_dns_message *answer, uint16_t type, size_t name,
                        tt_dns_record *record)
@@ -139,7 +51,7 @@ static bool is_wanted_instance(const tt_dns_message *answer, size_t name, const 
     const tt_dns_message query = {QUERY, QUERY_SIZE};
     const uint8_t *label = tt_dns_label(answer, &name);
     return label != NULL && tt_dns_same_name(answer, name, &query, TT_DNS_HEADER) &&
-           (instance == NULL || is((span){label + 1, label + 1 + *label}, instance));
+           (instance == NULL || tt_span_is((tt_span){label + 1, label + 1 + *label}, instance));
 }
 
 static void judge(tt_mdns *search, const tt_dns_message *answer, const uint8_t sender[4])
@@ -153,8 +65,8 @@ static void judge(tt_mdns *search, const tt_dns_message *answer, const uint8_t s
             continue;
         }
         tt_mdns_server server = {.port = tt_dns_u16(answer->bytes + srv.data + SRV_PORT)};
-        span entries = {answer->bytes + txt.data, answer->bytes + txt.end};
-        int match = match_txt(&search->config, entries, &server);
+        tt_span entries = {answer->bytes + txt.data, answer->bytes + txt.end};
+        int match = tt_txt_match(&search->config, entries, &server);
         if (match > search->best_match && server.port != 0 &&
             pick_address(answer, srv.data + SRV_HOST, sender, server.address)) {
             search->best = server;
@@ -208,10 +120,10 @@ tt_mdns_status tt_mdns_poll(tt_mdns *search, tt_mdns_server *server)
     if (size > 0) {
         judge(search, &(tt_dns_message){config->buffer, (size_t)size}, sender);
     }
-    if (search->best_match != MATCH_SURE && elapsed < config->timeout_ms) {
+    if (search->best_match != TT_MATCH_SURE && elapsed < config->timeout_ms) {
         return TT_MDNS_AGAIN;
     }
-    if (search->best_match != MATCH_NONE) {
+    if (search->best_match != TT_MATCH_NONE) {
         *server = search->best;
         return TT_MDNS_FOUND;
     }

@@ -18,7 +18,7 @@ extern "C" {
 #define TT_MDNS_PORT 5353
 #define TT_MDNS_DEFAULT_TIMEOUT_MS 3000UL
 #define TT_MDNS_MIN_BUFFER 256
-#define TT_MDNS_BUFFER 1472 /* Holds any answer. A smaller buffer misses the answers that it cuts. */
+#define TT_MDNS_BUFFER 1472 /* Holds any answer. A smaller one misses those that it cuts. */
 
 /* The numbers are fixed. */
 typedef enum {
@@ -49,7 +49,7 @@ typedef struct {
     size_t buffer_size;
 
     const char *instance;    /* Accept only this instance name. NULL: any. */
-    const char *source;      /* With target: a pair that the server must have. NULL: any source. */
+    const char *source;      /* With target: a pair that it must have. NULL, "auto": any. */
     const char *target;      /* NULL: any pair. */
     tt_mdns_server fallback; /* Port 0: none. */
     uint32_t timeout_ms;     /* 0: TT_MDNS_DEFAULT_TIMEOUT_MS. */
@@ -68,8 +68,8 @@ typedef struct {
 tt_mdns_status tt_mdns_start(tt_mdns *search, const tt_mdns_config *config);
 
 /* Calls send and receive at most once each. Sets the server for TT_MDNS_FOUND and
- * TT_MDNS_FALLBACK. A server that lists the pair ends the search at once. One that may have it
- * (it lists en-zh for zh-CN, or its list is cut short) is taken when the time is up. */
+ * TT_MDNS_FALLBACK. A server that lists the pair ends the search at once. When the time is up,
+ * the next best will do: a related code (zh for zh-CN), a way through English, a list cut short. */
 tt_mdns_status tt_mdns_poll(tt_mdns *search, tt_mdns_server *server);
 
 #ifdef __cplusplus

@@ -7,7 +7,7 @@
 
 #define LONGEST_CHARACTER 4
 
-enum { EXPECT_TOKEN, EXPECT_STATUS, EXPECT_TEXT, EXPECT_DOT, EXPECT_DOT_AFTER_ERROR };
+enum { EXPECT_START, EXPECT_TEXT, EXPECT_DOT, EXPECT_DOT_AFTER_ERROR };
 enum { LINE_NEW, LINE_TEXT, LINE_NOTE, LINE_SKIPPED };
 
 /* What follows the prefix, or NULL if the text does not start with it. */
@@ -29,22 +29,19 @@ static bool equals(const char *text, const char *other)
 
 static tt_status error_named(const char *name)
 {
-    /* In the order of tt_status. */
-    static const char names[][8] = {"SYNTAX", "AUTH",    "LANG", "CONTENT",
-                                    "BUSY",   "TIMEOUT", "MODEL"};
+    /* In the order of tt_status. Every error line has a space after its code. */
+    const char *known = "SYNTAX \0AUTH \0LANG \0CONTENT \0BUSY \0TIMEOUT \0MODEL \0";
     int status = TT_ERR_SYNTAX;
-    for (; status != TT_ERR_UNKNOWN; status--) {
-        const char *rest = after(name, names[TT_ERR_SYNTAX - status]);
-        if (rest != NULL && (*rest == ' ' || *rest == '\0')) {
-            break;
+    for (; after(name, known) == NULL; status--) {
+        while (*known++ != '\0') {
         }
     }
-    return (tt_status)status;
+    return (tt_status)status; /* the empty name at the end is TT_ERR_UNKNOWN */
 }
 
 void tt_reply_begin(tt_client *client)
 {
-    client->expecting = client->exchange == TT_RESYNC ? EXPECT_TOKEN : EXPECT_STATUS;
+    client->expecting = EXPECT_START;
     client->line_kind = LINE_NEW;
     client->error = TT_OK;
     client->escaped = false;
@@ -58,7 +55,7 @@ static tt_status start_stale_line(tt_client *client, const char *line)
     if (client->expecting == EXPECT_DOT && equals(line, ".")) {
         return TT_OK;
     }
-    client->expecting = equals(line, client->hex) ? EXPECT_DOT : EXPECT_TOKEN;
+    client->expecting = equals(line, client->hex) ? EXPECT_DOT : EXPECT_START;
     return TT_AGAIN;
 }
 
@@ -67,19 +64,18 @@ static tt_status start_line(tt_client *client, tt_piece *piece)
 {
     const char *line = piece->text;
     const char *rest;
-    bool translating = client->lines_due != 0;
 
     if ((rest = after(line, "ERR_")) != NULL) {
         client->error = (int8_t)error_named(rest);
         client->expecting = EXPECT_DOT_AFTER_ERROR;
-    } else if (client->expecting == EXPECT_STATUS) {
+    } else if (client->expecting == EXPECT_START) {
         if (!equals(line, "OK")) {
             return *line == '\0' ? TT_AGAIN : TT_ERR_DAMAGED;
         }
-        tt_note_progress(client);
+        client->progressed = true;
         client->expecting = EXPECT_TEXT;
     } else if (equals(line, ".")) {
-        return !translating || client->expecting == EXPECT_DOT ? TT_OK : TT_ERR_DAMAGED;
+        return client->lines_due == 0 || client->expecting == EXPECT_DOT ? TT_OK : TT_ERR_DAMAGED;
     } else if (client->expecting == EXPECT_DOT || client->exchange == TT_AUTH) {
         return TT_ERR_DAMAGED;
     } else if ((rest = after(line, ".crc ")) != NULL) {
@@ -91,13 +87,13 @@ static tt_status start_line(tt_client *client, tt_piece *piece)
     } else if ((rest = after(line, ".note ")) != NULL) {
         piece->text = rest;
         client->line_kind = LINE_NOTE;
-    } else if (translating && client->lines_seen == client->lines_due) {
+    } else if (client->lines_seen == client->lines_due && client->lines_due != 0) {
         return TT_ERR_DAMAGED;
     } else {
         if (client->lines_seen++ != 0) {
             client->crc = tt_crc32(client->crc, '\n');
         }
-        piece->text += *line == '.';
+        piece->text = line + (*line == '.');
         client->line_kind = LINE_TEXT;
     }
     return TT_AGAIN;
@@ -107,10 +103,10 @@ static tt_status flush_buffer(tt_client *client, tt_piece *piece, bool ends_line
 {
     char *end = client->config.buffer + client->buffer_end;
     tt_status status = TT_AGAIN;
-    *end = '\0';
-    client->buffer_end = 0;
     piece->text = client->config.buffer;
     piece->ends_line = ends_line;
+    client->buffer_end = 0;
+    *end = '\0';
 
     if (client->line_kind == LINE_NEW) {
         client->line_kind = LINE_SKIPPED;
@@ -123,9 +119,7 @@ static tt_status flush_buffer(tt_client *client, tt_piece *piece, bool ends_line
             client->crc = tt_crc32(client->crc, (uint8_t)*at);
         }
         /* Only whole lines count, so noise cannot put the timeout off for ever. */
-        if (ends_line) {
-            tt_note_progress(client);
-        }
+        client->progressed |= ends_line;
         status = TT_TEXT;
     } else if (client->line_kind == LINE_NOTE) {
         status = TT_NOTE;

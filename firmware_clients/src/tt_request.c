@@ -10,39 +10,6 @@
 
 enum { BODY_NONE, BODY_LINE_START, BODY_IN_LINE };
 
-/* A space would make two words of one, and '=' would make it an option. */
-bool tt_is_argument(const char *text, bool one_word)
-{
-    if (text == NULL) {
-        return true;
-    }
-    do {
-        uint8_t byte = (uint8_t)*text;
-        if (byte < ' ' || byte == DEL || byte == TT_IAC) {
-            return false;
-        }
-        if (one_word && (byte == ' ' || byte == '=')) {
-            return false;
-        }
-    } while (*++text != '\0');
-    return true;
-}
-
-bool tt_is_request(const tt_request *request)
-{
-    if (request->target == NULL || request->text == NULL) {
-        return false;
-    }
-    for (size_t at = 0; at < request->length; at++) {
-        uint8_t byte = (uint8_t)request->text[at];
-        if (byte == DEL || (byte < ' ' && (ACTIVE_CONTROLS >> byte & 1))) {
-            return false;
-        }
-    }
-    return tt_is_argument(request->source, true) && tt_is_argument(request->target, true) &&
-           tt_is_argument(request->charset, true) && tt_is_argument(request->glossary, true);
-}
-
 /* The text's next byte, with each kind of line end as one LF. */
 static int next_text_byte(tt_client *client)
 {
@@ -65,21 +32,39 @@ static void queue(tt_client *client, const char *part)
     client->parts[client->part_count++] = part;
 }
 
-static void queue_if_set(tt_client *client, const char *prefix, const char *value)
+/* Queues the argument if it is set, and says whether it is safe. In a word, a space would start
+ * another word and '=' would make an option. */
+static bool queue_argument(tt_client *client, const char *prefix, const char *text)
 {
-    if (value != NULL) {
-        queue(client, prefix);
-        queue(client, value);
+    if (text == NULL) {
+        return true;
     }
+    queue(client, prefix);
+    queue(client, text);
+    bool is_word = client->body != BODY_NONE;
+    do {
+        uint8_t byte = (uint8_t)*text;
+        if (byte < ' ' || byte == DEL || byte == TT_IAC ||
+            (is_word && (byte == ' ' || byte == '='))) {
+            return false;
+        }
+    } while (*++text != '\0');
+    return true;
 }
 
-static void queue_translate(tt_client *client)
+static bool queue_translate(tt_client *client)
 {
     const tt_request *request = &client->request;
     uint32_t crc = 0;
+    if (request->target == NULL || request->text == NULL) {
+        return false;
+    }
     client->lines_due = 1;
     client->text_at = 0;
     for (int byte; (byte = next_text_byte(client)) != NO_BYTE;) {
+        if (byte == DEL || (byte < ' ' && (ACTIVE_CONTROLS >> byte & 1))) {
+            return false;
+        }
         crc = tt_crc32(crc, (uint8_t)byte);
         client->lines_due += byte == '\n';
     }
@@ -87,30 +72,32 @@ static void queue_translate(tt_client *client)
     client->text_at = 0;
     client->body = BODY_LINE_START;
 
-    queue_if_set(client, "TRANSLATE ", request->source != NULL ? request->source : "auto");
-    queue_if_set(client, " ", request->target);
-    queue_if_set(client, " charset=", request->charset);
-    queue_if_set(client, " glossary=", request->glossary);
-    queue_if_set(client, request->notes ? " notes=on crc=" : " crc=", client->hex);
-    queue(client, "\r\n");
+    queue(client, "TRANSLATE");
+    return queue_argument(client, " ", request->source) &&
+           queue_argument(client, " ", request->target) &&
+           queue_argument(client, " charset=", request->charset) &&
+           queue_argument(client, " glossary=", request->glossary) &&
+           queue_argument(client, request->notes ? " notes=on crc=" : " crc=", client->hex);
 }
 
-void tt_request_begin(tt_client *client)
+bool tt_request_begin(tt_client *client)
 {
+    const char *prefix = "";
+    const char *argument = client->command;
     client->part = client->part_count = 0;
     client->body = BODY_NONE;
     client->lines_due = 0;
     if (client->exchange == TT_RESYNC) {
         tt_format_hex(client->hex, ++client->token);
-        queue_if_set(client, "\x18PING ", client->hex);
+        prefix = "\x18PING ";
+        argument = client->hex;
     } else if (client->exchange == TT_AUTH) {
-        queue_if_set(client, "AUTH ", client->config.key);
-    } else if (client->command != NULL) {
-        queue(client, client->command);
-    } else {
-        queue_translate(client);
+        prefix = "AUTH ";
+        argument = client->config.key;
     }
-    queue(client, "\r\n");
+    bool safe = argument ? queue_argument(client, prefix, argument) : queue_translate(client);
+    queue(client, client->body == BODY_NONE ? "\r\n" : "\r\n\r\n");
+    return safe;
 }
 
 /* Writes the next byte of the body as it goes on the wire, and returns that form's length. */
@@ -119,7 +106,7 @@ static size_t write_body(tt_client *client, char wire[2])
     int byte = next_text_byte(client);
     if (byte == NO_BYTE) {
         client->body = BODY_NONE;
-        client->parts[--client->part] = "\r\n.\r\n";
+        client->parts[--client->part] = "\r\n.\r\n"; /* in a spent part's place */
         return 0;
     }
     bool doubled = (byte == '.' && client->body == BODY_LINE_START) ||
