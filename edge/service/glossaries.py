@@ -117,15 +117,24 @@ def _pair(file: Path) -> Pair:
 
 def _load_pair(files: list[Path], pair: Pair, encoding: str) -> dict[str, Glossary]:
     """A request that names no glossary uses all of these, so they must agree."""
-    known: dict[str, tuple[Path, Entry]] = {}
+    stems = {file: _stem(file).lower() for file in files}
+    known: dict[str, str] = {}
     terms: dict[str, dict[str, str]] = defaultdict(dict)
-    for file in files:
-        own = terms[_stem(file).lower()]
-        for entry in read_glossary(file, *pair, encoding):
-            first_file, first = known.setdefault(term_identity(entry.term), (file, entry))
-            if first.translation != entry.translation:
-                where = f"line {first.line}" + ("" if first_file == file else f" of {first_file}")
-                fault = f"the term has another translation on {where}. Keep one of them."
-                raise line_error(file, entry.line, fault)
-            own[first.term] = entry.translation
+    for file, identity, entry in _entries(files, pair, encoding):
+        if known.setdefault(identity, entry.translation) != entry.translation:
+            # Reading again costs less than remembering where every term stands.
+            other = next(
+                f"line {first.line}" + ("" if first_file == file else f" of {first_file}")
+                for first_file, first_identity, first in _entries(files, pair, encoding)
+                if first_identity == identity
+            )
+            fault = f"the term has another translation on {other}. Keep one of them."
+            raise line_error(file, entry.line, fault)
+        terms[stems[file]][identity] = entry.translation
     return {stem: Glossary(own) for stem, own in terms.items()}
+
+
+def _entries(files: list[Path], pair: Pair, encoding: str) -> Iterator[tuple[Path, str, Entry]]:
+    for file in files:
+        for entry in read_glossary(file, *pair, encoding):
+            yield file, term_identity(entry.term), entry

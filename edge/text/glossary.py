@@ -5,6 +5,7 @@ blocks. Bisecting the blocks and searching two of them tells whether any term st
 read so far, as a trie would, in little more memory than the text of the terms.
 """
 
+import hashlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -14,7 +15,7 @@ from edge.text.glossary_words import Word, plain_spelling, split_words
 
 _LONGEST_ACRONYM = 6
 _LONGEST_SYMBOL = 3
-_BLOCK = 16  # entries
+_BLOCK = 32  # entries
 _MARK = b"\xff"  # starts an entry; never a byte of UTF-8
 
 
@@ -49,10 +50,10 @@ def _blocks(entries: Iterable[bytes]) -> list[bytes]:
 
 class Glossary:
     def __init__(self, terms: dict[str, str]) -> None:
-        identities = {term_identity(term): translation for term, translation in terms.items()}
+        identities = zip(map(term_identity, terms), terms.values(), strict=True)
         self._blocks = _blocks(
             _encode(f"{identity.upper()}\t{identity}\t{translation}")
-            for identity, translation in identities.items()
+            for identity, translation in identities
             if identity
         )
 
@@ -67,8 +68,6 @@ class Glossary:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the terms, the same in every process, for cache keys."""
-        import hashlib  # it loads OpenSSL, which a server without glossaries can do without
-
         digest = hashlib.blake2b(digest_size=12)
         for block in self._blocks:
             digest.update(block)

@@ -64,7 +64,7 @@ def test_unspaced_scripts(terms, text, expected):
 def test_terms_alike_in_capitals_keep_their_own_translations():
     terms = {"CAN": "Bus", "can": "Dose", "Masse": "mass", "Maße": "size"}
     # Padding moves the pairs across the edge of a block.
-    for padding in range(20):
+    for padding in range(40):
         glossary = Glossary({f"a{n}": "-" for n in range(padding)} | terms)
         matches = glossary.find("CAN Can masse maße")
         assert [match.translation for match in matches] == ["Bus", "Dose", "mass", "size"]
