@@ -1,8 +1,10 @@
 """Real servers, avahi and the C client, on networks that exist only inside each test."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -21,8 +23,6 @@ from edge.net.discovery import publisher
 from edge.net.discovery.advertiser import Advertiser
 logging.basicConfig(level="INFO")
 hosts, port, name, publisher.RECLAIM_AFTER = json.loads(sys.argv[1])
-if publisher.RECLAIM_AFTER < 60:
-    sys.modules[Advertiser.__module__].CHORE_SLEEP = 0
 advertiser = Advertiser(hosts, port, name, [("en", "de")], True)
 advertiser.start()
 for line in sys.stdin:
@@ -35,6 +35,18 @@ holder = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
 holder.bind(("", 5353))
 print("held", flush=True)
 sys.stdin.read()
+"""
+# Ten megabytes of other devices' records, slowly enough for them to be read.
+CHATTER = """
+import socket, time
+from zeroconf import DNSOutgoing, DNSText
+talker = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+talker.bind(("10.0.0.2", 5353))
+for n in range(2500):
+    answer = DNSOutgoing(0x8400)
+    answer.add_answer_at_time(DNSText(f"tv{n}._cast._tcp.local.", 16, 1, 4500, bytes(4000)), 0)
+    talker.sendto(answer.packets()[0], ("224.0.0.251", 5353))
+    time.sleep(0.001)
 """
 
 
@@ -75,9 +87,9 @@ def c_client(tmp_path_factory):
     return folder / "tt-translate"
 
 
-def advertise(machine, name="", hosts=("0.0.0.0",), port=2323, reclaim_after=300):
-    arguments = json.dumps([hosts, port, name, reclaim_after])
-    return machine.start(sys.executable, "-c", ADVERTISE, arguments, stdin=subprocess.PIPE)
+def advertise(machine, name="", hosts=("0.0.0.0",), port=2323, reclaim_after=300, wrapper=()):
+    command = (sys.executable, "-c", ADVERTISE, json.dumps([hosts, port, name, reclaim_after]))
+    return machine.start(*wrapper, *command, stdin=subprocess.PIPE)
 
 
 def stop(advertiser):
@@ -85,8 +97,8 @@ def stop(advertiser):
     assert advertiser.wait(PATIENCE) == 0
 
 
-def logs(process, text, count=1):
-    wait_for(lambda: process.log.read_text().count(text) >= count, f"{text!r} in {process.log}")
+def logs(process, text):
+    wait_for(lambda: text in process.log.read_text(), f"{text!r} in {process.log}")
 
 
 def discover(machine):
@@ -225,7 +237,7 @@ def test_each_network_hears_only_the_addresses_served_on_it(lab, client):
     lab.plug(gateway, "eth1", "10.1.0.1/24", "fd01::1/64", switch="annex")
     neighbour = lab.machine("10.1.0.2/24", switch="annex")
     for name, host, port in [("all", "::", 1), ("ipv4", "0.0.0.0", 2), ("one", "10.0.0.9", 3)]:
-        advertise(gateway, name, [host, "127.0.0.1"], port)
+        advertise(gateway, name, [host, "::1"], port)
 
     def routable(servers):
         return {s["name"]: {a for a in s["addresses"] if "%" not in a} for s in servers}
@@ -284,6 +296,28 @@ def test_recovers_when_another_program_lets_go_of_the_port(lab, client):
     logs(advertiser, "cannot use UDP port 5353 on eth0")
     stop(holder)
     assert sees(client)[0]["name"] == "gate"
+
+
+def test_shares_a_board_with_avahi_and_needs_no_privilege(lab, client):
+    board = lab.machine("10.0.0.1/24")
+    lines = start_avahi_browse(board)
+    advertise(board, "gate", wrapper=("setpriv", "--bounding-set=-all", "--inh-caps=-all"))
+    assert sees(client)[0]["name"] == "gate"
+    wait_for(lambda: [line for line in lines() if line[0] == "=" and line[3] == "gate"], "avahi")
+
+
+def test_neighbours_records_do_not_pile_up(lab, client):
+    advertiser = advertise(lab.machine("10.0.0.1/24"), "gate")
+    sees(client)
+
+    def kilobytes():
+        status = Path(f"/proc/{advertiser.pid}/status").read_text()
+        return int(re.search(r"RssAnon:\s+(\d+)", status)[1])
+
+    before = kilobytes()
+    client.run(sys.executable, "-c", CHATTER)
+    assert sees(client)[0]["name"] == "gate"
+    assert kilobytes() - before < 3000
 
 
 def test_discover_without_a_network_or_a_server_says_so(lab, client):

@@ -36,6 +36,7 @@ ASK_EVERY = 0.5
 MAX_PACKET = 9000
 MAX_FOLLOW_UPS = 8
 DIRECT, PIVOTED, UNLISTED = range(3)
+CHINESE = ("zh", "zh-Hant")  # a server that reads one script reads the other
 
 NO_SERVER = (
     "No server answered. It must be on this network, listen beyond loopback (--host 0.0.0.0) and "
@@ -108,9 +109,11 @@ def _named(servers: Sequence[Server], instance: str) -> list[Server]:
 def _fit(offer: Offer, source: str | None, target: str) -> int | None:
     if offer.protocol != PROTOCOL:
         return None
-    if any(source in (None, has) and to == target for has, to in offer.pairs):
+    readable = CHINESE if source in CHINESE else (source,)
+    reached = {to for read, to in offer.pairs if source is None or read in readable}
+    if target in reached:
         return DIRECT
-    if (source, PIVOT) in offer.pairs and (PIVOT, target) in offer.pairs:
+    if PIVOT in reached and (PIVOT, target) in offer.pairs:
         return PIVOTED
     return UNLISTED if offer.cut_short else None
 

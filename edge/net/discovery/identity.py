@@ -20,7 +20,7 @@ _FACTORY_SET = "0"  # addr_assign_type of a MAC address that is not drawn anew a
 
 
 def board_id(root: Path = Path("/")) -> str:
-    """Eight hex digits. They are a hash, so the network never learns a serial number."""
+    """Eight hex digits, hashed from the most lasting identity that the board has."""
     return digest(next(_identities(root)))
 
 

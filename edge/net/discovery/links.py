@@ -52,6 +52,8 @@ def read_links() -> list[Link]:
 
 def served_links(links: Iterable[Link], hosts: Sequence[str]) -> list[Link]:
     """Each link with only the addresses at which a server bound to `hosts` is reached."""
+    if "::" in hosts and all(":" in host for host in hosts):
+        hosts = [*hosts, "0.0.0.0"]  # it is dual-stack unless IPv4 has listeners of its own
     result = []
     for link in links:
         served = [a for a in link.addresses if any(_serves(host, a, link) for host in hosts)]
@@ -82,9 +84,7 @@ def _serves(host: str, address: Address, link: Link) -> bool:
         bound = bound.ipv4_mapped or bound
     if address.is_loopback or zone not in ("", link.name, str(link.index)):
         return False
-    if bound.is_unspecified:
-        return bound.version == 6 or address.version == 4
-    return bound == address
+    return bound.version == address.version if bound.is_unspecified else bound == address
 
 
 def _read_addresses() -> defaultdict[int, list[Address]]:

@@ -70,10 +70,9 @@ class Publisher:
                 reclaim_at = loop.time() + RECLAIM_AFTER
             faults = await self._follow_links() + await self._publish(reclaim=is_due)
             pause = reclaim_at - loop.time() if self._is_renamed else None
-            if faults:
-                log.warning("discovery: %s; trying again in %.0f s", "; ".join(faults), retry)
-                pause = retry
-            retry = min(retry * 2, LAST_RETRY) if faults else FIRST_RETRY
+            if faults and retry == FIRST_RETRY:
+                log.warning("discovery: %s; will keep trying", "; ".join(faults))
+            pause, retry = (retry, min(retry * 2, LAST_RETRY)) if faults else (pause, FIRST_RETRY)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(pause):
                     await self._changed.wait()

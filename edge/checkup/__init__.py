@@ -1,0 +1,1 @@
+"""The checks behind `doctor`. None of them changes anything or opens a serial port."""
