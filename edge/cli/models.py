@@ -61,8 +61,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     try:
         args.action(args, settings_from(args).models)
-    except PermissionError as error:
-        raise UserError(f"Cannot reach {error.filename}: {error.strerror}.") from error
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise UserError(f"Cannot use {error.filename}: {error.strerror}.") from error
     return 0
 
 

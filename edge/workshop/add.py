@@ -16,6 +16,7 @@ from edge.workshop.draft import (
     Progress,
     has_many_languages,
     install_draft,
+    origin_of,
     pack_name,
 )
 from edge.workshop.files import read_tokenizer, stated_licence
@@ -36,8 +37,8 @@ def add_model(
     """`what` is a folder, a catalogue name or a hub name."""
     folder = Path(what)
     if (folder / CONFIG_FILE).is_file():
-        label = folder.resolve().name
-        manifest = _describe(folder, request, pack_name(request, label), label)
+        origin = origin_of(folder)
+        manifest = _describe(folder, request, pack_name(request, origin), origin)
         return _build(models, folder, manifest, progress)
 
     model = look_up(what)

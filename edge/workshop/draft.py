@@ -15,6 +15,11 @@ Progress = Callable[[str], None]
 UNKNOWN_LICENCE = "unknown"
 
 
+def origin_of(path: Path) -> str:
+    """Only the last part: a pack travels, and its maker's paths need not."""
+    return "".join(c if c.isprintable() else "?" for c in path.resolve().name)
+
+
 def pack_name(request: Request, suggested: str) -> str:
     name = request.name or re.sub(r"[^A-Za-z0-9._]+", "-", suggested).strip("-._")[:80]
     if not is_name(name):

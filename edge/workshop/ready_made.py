@@ -17,6 +17,7 @@ from edge.workshop.draft import (
     Progress,
     has_many_languages,
     install_draft,
+    origin_of,
     pack_name,
 )
 from edge.workshop.files import read_table, read_tokenizer, read_vocabulary, stated_licence
@@ -46,7 +47,7 @@ _COMMON_PIECES = 1000
 def import_model(models: Path, path: Path, request: Request, progress: Progress) -> Pack:
     if not path.exists():
         raise UserError(f"{path} does not exist. `models import` takes a folder or an .argosmodel.")
-    origin = path.resolve().name
+    origin = origin_of(path)
     name = pack_name(request, origin.removesuffix(".argosmodel"))
     progress(f"Reading {path}...")
     with staging(models) as staged:
@@ -75,7 +76,11 @@ def _describe(folder: Path, model: Path, request: Request, name: str, origin: st
     metadata = read_table(folder / _ARGOS_METADATA, optional=True)
     tags = {} if metadata else language_tags(vocabulary)
     bare = tokenizers in _BARE_TOKENIZERS and not tags
-    suffix = () if bare else _end_of_source(model, config)
+    end_token = _token(config, "eos_token", Manifest.end_token)
+    if not (bare or config):
+        raise UserError(f"{model} has no config.json. Convert it with CTranslate2 3 or later.")
+    # A model converted from Marian or fairseq adds the end token itself.
+    suffix = () if bare or config.get("add_source_eos") else (end_token,)
     licence = request.licence or stated_licence(folder)
     if tags:
         pairs = tagged_pairs(request, tags, suffix)
@@ -93,8 +98,8 @@ def _describe(folder: Path, model: Path, request: Request, name: str, origin: st
         *tokenizers,
         origin=origin,
         licence=licence or UNKNOWN_LICENCE,
-        end_token=config.get("eos_token", Manifest.end_token),
-        unknown_token=config.get("unk_token", Manifest.unknown_token),
+        end_token=end_token,
+        unknown_token=_token(config, "unk_token", Manifest.unknown_token),
         many_languages=has_many_languages(pairs),
     )
 
@@ -111,11 +116,10 @@ def _find_tokenizers(folder: Path, vocabulary: list[str]) -> tuple[str, str]:
     return found
 
 
-def _end_of_source(model: Path, config: dict[str, Any]) -> tuple[str, ...]:
-    """A model converted from Marian or fairseq adds the token itself."""
-    if not config:
-        raise UserError(f"{model} has no config.json. Convert it with CTranslate2 3 or later.")
-    return () if config.get("add_source_eos") else (config.get("eos_token", Manifest.end_token),)
+def _token(config: dict[str, Any], key: str, default: str) -> str:
+    if not isinstance(token := config.get(key, default), str):
+        raise UserError(f"In the model's config.json, {key} must be text.")
+    return token
 
 
 def _argos_pairs(request: Request, metadata: dict[str, Any]) -> tuple[Pair, ...]:

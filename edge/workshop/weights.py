@@ -1,5 +1,6 @@
 """A checkpoint's tensors, as float32."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -41,13 +42,18 @@ class Weights:
 
 
 def _read_safetensors(path: Path) -> dict[str, Array]:
+    """Mapped, since the library's own loader copies every tensor and cannot read bfloat16."""
     try:
-        # The library's numpy loader cannot read bfloat16.
-        tensors = safetensors.deserialize(path.read_bytes())
+        with safetensors.safe_open(path, "numpy"):
+            pass  # it has checked the header against the file
     except safetensors.SafetensorError as error:
         raise UserError(f"{path} is damaged or cut short ({error}).") from error
+    content = np.asarray(np.memmap(path, mode="r"))
+    header_end = 8 + int.from_bytes(content[:8].tobytes(), "little")
+    header, data = json.loads(content[8:header_end].tobytes()), content[header_end:]
+    header.pop("__metadata__", None)
     return {
-        name: np.frombuffer(tensor["data"], kind).reshape(tensor["shape"])
-        for name, tensor in tensors
+        name: data[slice(*tensor["data_offsets"])].view(kind).reshape(tensor["shape"])
+        for name, tensor in header.items()
         if (kind := _SAFETENSORS_TYPES.get(tensor["dtype"]))
     }
