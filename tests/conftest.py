@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 from edge.packs.manifest import open_pack
+from tests.support.cable import Cable
 from tests.support.paths import CACHE, SHARED_DATA
 from tests.support.server import Server
+from tests.support.standin import StandIn
 
 
 def _store_with(name, store):
@@ -52,3 +54,23 @@ def serve(starter_store, tmp_path):
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def standin(starter_store):
+    """Makes a service in this process, with a stand-in for the model."""
+    return lambda **settings: StandIn(starter_store, **settings)
+
+
+@pytest.fixture
+def key_file(tmp_path):
+    path = tmp_path / "key"
+    path.write_text("Open-Sesame\n")
+    return path
+
+
+@pytest.fixture
+def cable(tmp_path):
+    cable = Cable(tmp_path / "tty")
+    yield cable
+    cable.unplug()

@@ -102,8 +102,10 @@ class Server:
             raise
 
     def _listening(self):
-        assert self.process.poll() is None, self.log
-        return re.search(r"listening on \S+:(\d+)", self.log)
+        running = self.process.poll() is None
+        found = re.search(r"listening on \S+:(\d+)", self.log)
+        assert found or running, self.log
+        return found
 
     @property
     def log(self):
@@ -119,6 +121,11 @@ class Server:
         pid = self.process.pid
         return [int(p) for p in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
+    def ready_worker(self, client):
+        """The worker's id, once it has loaded its pack."""
+        wait_for(lambda: (s := client.stats())["worker"] == "ready" and s["model_loads"])
+        return wait_for(lambda: len(pids := self.worker_pids()) == 1 and pids[0])
+
     def stop(self):
         self.process.terminate()
         try:
@@ -126,3 +133,13 @@ class Server:
         except subprocess.TimeoutExpired:
             self.process.kill()
             return self.process.wait()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def run_cli(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT, **options)

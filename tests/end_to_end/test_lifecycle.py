@@ -1,0 +1,137 @@
+"""Signals, systemd, sleep, and a worker that misbehaves."""
+
+import os
+import shutil
+import signal
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import PATIENCE, request, wait_for
+
+WIND, STARK = "The wind is strong.", "Der Wind ist stark."
+
+
+def test_the_server_never_loads_a_model_library(serve):
+    server = serve()
+    with server.connect() as client:
+        assert client.translate(WIND) == STARK
+    mapped = Path(f"/proc/{server.process.pid}/maps").read_text()
+    assert not any(name in mapped for name in ("ctranslate2", "numpy", "sentencepiece", "zeroconf"))
+
+
+def test_sigterm_finishes_what_was_accepted(serve):
+    server = serve()
+    with server.connect() as client, server.connect() as idle:
+        worker = server.ready_worker(idle)
+        os.kill(worker, signal.SIGSTOP)
+        client.send(request("TRANSLATE en de", WIND + "\nThe door is green."))
+        assert client.reader.readline() == b"OK\r\n"
+        server.process.terminate()
+        assert idle.reader.read() == b""
+        server.process.terminate()
+        with pytest.raises(ConnectionRefusedError):
+            server.connect()
+        os.kill(worker, signal.SIGCONT)
+        assert client.reply() == [STARK, "Die Tür ist grün."]
+    assert server.process.wait(PATIENCE) == 0
+    assert not Path(f"/proc/{worker}").exists()
+
+
+def test_work_that_outlasts_the_drain_gets_an_error(serve):
+    server = serve("--drain-timeout", 0.1)
+    with server.connect() as client:
+        os.kill(server.ready_worker(client), signal.SIGSTOP)
+        client.send(request("TRANSLATE en de", WIND))
+        assert client.reader.readline() == b"OK\r\n"
+        server.process.terminate()
+        assert client.reply()[0].startswith("ERR_TIMEOUT")
+    assert server.process.wait(PATIENCE) == 0
+
+
+def test_sighup_reloads_and_a_bad_file_changes_nothing(serve, cable, tmp_path):
+    config = tmp_path / "config.toml"
+    config.write_text("")
+    (tmp_path / "trade.en-de.tsv").write_text("FOB\tfrei an Bord\n")
+    server = serve("--config", config)
+    with server.connect() as client:
+        config.write_text(f'glossary = "trade.en-de.tsv"\nserial = "{cable.path}"')
+        server.process.send_signal(signal.SIGHUP)
+        assert cable.wait_until_open(server).translate("FOB") == "frei an Bord"
+        config.write_text("glosary = 1")
+        server.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: "Did you mean glossary?" in server.log)
+        assert client.translate("FOB") == "frei an Bord"
+
+
+def test_systemd_hears_of_every_stage(serve, tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(tmp_path / "notify"))
+        systemd.settimeout(PATIENCE)
+        server = serve(env={"NOTIFY_SOCKET": str(tmp_path / "notify"), "WATCHDOG_USEC": "400000"})
+        assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+        server.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: systemd.recv(99).startswith(b"RELOADING=1\nMONOTONIC_USEC="))
+        assert systemd.recv(99) == b"READY=1"
+        server.process.terminate()
+        wait_for(lambda: systemd.recv(99) == b"STOPPING=1")
+
+
+def test_an_idle_worker_exits_and_cached_answers_do_not_wake_it(serve):
+    server = serve("--unload-after", 0.2)
+    with server.connect() as client:
+        assert client.translate(WIND) == STARK
+        wait_for(lambda: not server.worker_pids())
+        before = client.stats()
+        assert client.translate(WIND) == STARK
+        assert before["worker"] == "asleep"
+        assert client.stats()["worker_starts"] == before["worker_starts"]
+        assert client.translate("The door is green.") == "Die Tür ist grün."
+
+
+def test_the_cache_survives_a_clean_restart(serve, tmp_path):
+    for model_calls in (1, 0):
+        server = serve("--cache-file", tmp_path / "cache")
+        with server.connect() as client:
+            assert client.translate(WIND) == STARK
+            assert client.stats()["model_calls"] == model_calls
+        assert (tmp_path / "cache").exists() == (not model_calls)
+        assert server.stop() == 0
+
+
+def test_a_damaged_pack_is_err_model(serve, starter_store, tmp_path):
+    store = shutil.copytree(starter_store, tmp_path / "models")
+    for weights in store.glob("*/*/model/model.bin"):
+        with weights.open("r+b") as file:
+            file.seek(30_000_000)
+            file.write(b"rot")
+    server = serve(models=store)
+    with server.connect() as client:
+        client.send(request("TRANSLATE en de", WIND))
+        assert client.reply()[1].startswith("ERR_MODEL")
+    assert "does not match its checksum" in server.log
+
+
+def with_worker(script):
+    """A server whose worker is this script, with the socket in `link`."""
+    worker = f"import socket, sys; link = socket.socket(fileno=int(sys.argv[2])); {script}"
+    patch = f"process.own_command = lambda: [sys.executable, '-c', {worker!r}]"
+    imports = "import sys; from edge.cli import main; from edge.engine import process"
+    return (sys.executable, "-c", f"{imports}; {patch}; sys.exit(main())")
+
+
+def test_a_worker_that_cannot_start_is_retried_ever_more_slowly(serve):
+    server = serve(command=with_worker("sys.exit(1)"))
+    wait_for(lambda: "start in 6.4 s" in server.log)
+    with server.connect() as client:
+        assert client.stats()["worker_starts"] == 7
+        client.send(request("TRANSLATE en de", WIND))
+        assert client.reply()[1].startswith("ERR_MODEL")
+
+
+def test_a_replaced_program_makes_way_for_its_successor(serve):
+    server = serve(command=with_worker("""link.send(b'{"version": "99"}\\n'); link.recv(1)"""))
+    assert server.process.wait(PATIENCE) == os.EX_TEMPFAIL
+    assert "is release 99" in server.log
