@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -318,6 +319,27 @@ def test_neighbours_records_do_not_pile_up(lab, client):
     client.run(sys.executable, "-c", CHATTER)
     assert sees(client)[0]["name"] == "gate"
     assert kilobytes() - before < 3000
+
+
+def test_idle_advertiser_sleeps_however_many_links_it_has(lab):
+    gateway = lab.machine()
+    for n in range(3):
+        lab.plug(gateway, f"eth{n}", f"10.{n}.0.1/24", switch=f"lan{n}")
+    advertiser = advertise(gateway, hosts=["::"])
+    logs(advertiser, "on eth2")
+
+    def wake_ups():
+        threads = Path(f"/proc/{advertiser.pid}/task").glob("*/status")
+        counts = (re.search(r"\nvoluntary_ctxt_switches:\s+(\d+)", t.read_text()) for t in threads)
+        return sum(int(count[1]) for count in counts)
+
+    def sleeps_for(seconds):
+        before = wake_ups()
+        time.sleep(seconds)
+        return wake_ups() == before
+
+    wait_for(lambda: sleeps_for(3), "the announcements to end")
+    wait_for(lambda: sleeps_for(11), "a sleep longer than zeroconf's ten-second timer")
 
 
 def test_discover_without_a_network_or_a_server_says_so(lab, client):

@@ -143,7 +143,9 @@ def _avahi_programs():
         CACHE.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             download = ["apt-get", "-qq", "download", "avahi-daemon", "avahi-utils"]
-            subprocess.run(download, cwd=scratch, check=True)
+            if subprocess.run(download, cwd=scratch).returncode:
+                subprocess.run(["apt-get", "-qq", "update"], check=True)
+                subprocess.run(download, cwd=scratch, check=True)
             for package in Path(scratch).glob("*.deb"):
                 subprocess.run(["dpkg-deb", "--extract", package, "root"], cwd=scratch, check=True)
             shutil.move(Path(scratch, "root"), root)
