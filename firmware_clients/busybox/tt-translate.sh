@@ -24,7 +24,9 @@ done
 key=
 if [ -n "${TT_KEY_FILE:-}" ]; then
     [ -r "$TT_KEY_FILE" ] || fail 1 "cannot read $TT_KEY_FILE"
-    key=$(tr -d '\000-\037\177\357\273\277' <"$TT_KEY_FILE") # line ends and a BOM
+    bom=$(printf '\357\273\277')
+    key=$(tr -d '\000-\037\177\377' <"$TT_KEY_FILE")
+    key=${key#"$bom"}
 fi
 
 # Every line end becomes LF, and every byte that the server would act on becomes CAN.

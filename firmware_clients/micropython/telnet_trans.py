@@ -91,20 +91,14 @@ class Client:
         if isinstance(text, str):
             if charset is not None and charset.lower() not in ("utf-8", "utf8"):
                 raise Error("ERR_ARGUMENT", "Give text in another charset as bytes.")
-            text = text.encode()
+            text, charset = text.encode(), "utf-8"
         if any(byte in _ACTIVE_CONTROLS for byte in text):
             raise Error("ERR_ARGUMENT", "The text has a control character.")
         text = bytes(text).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
+        options = (("", source), ("", target or ""), ("charset=", charset), ("glossary=", glossary))
         words = ["TRANSLATE"]
-        for name, value in (
-            ("", source),
-            ("", target or ""),
-            ("charset=", charset),
-            ("glossary=", glossary),
-        ):
-            if value is not None:
-                words.append(name + _argument(value))
+        words += [name + _argument(value) for name, value in options if value is not None]
         if notes:
             words.append("notes=on")
         words.append(f"crc={crc32(text):08x}\r\n")
@@ -187,11 +181,11 @@ class Client:
         if not line.startswith(b"ERR_"):
             return line
         words = _ascii(line).split(" ", 1)
-        error = Error(words[0], "".join(words[1:]))
-        try:
+        try:  # noqa: SIM105, as MicroPython has no contextlib
             self._read_line()  # the dot, so that a half-duplex line is quiet for the next request
-        finally:
-            raise error
+        except Error:
+            pass
+        raise Error(words[0], "".join(words[1:]))
 
     def _read_line(self, stale: bool = False) -> bytes:
         while (end := self._inbox.find(b"\n")) < 0:

@@ -123,7 +123,7 @@ static tt_status advance(tt_client *client, tt_piece *piece)
     }
     if (client->inbox_at == client->inbox_end) {
         int count = config->receive(config->context, client->inbox, sizeof client->inbox);
-        if (count < 0 || (count == 0 && client->sending == SEND_FAILED)) {
+        if (count < 0) {
             return TT_ERR_LINK;
         }
         client->inbox_at = 0;
@@ -147,7 +147,7 @@ tt_status tt_poll(tt_client *client, tt_piece *piece)
         if (now - client->progress_ms < client->timeout_ms) {
             return status;
         }
-        status = TT_ERR_NO_REPLY;
+        status = client->sending == SEND_FAILED ? TT_ERR_LINK : TT_ERR_NO_REPLY;
     }
     /* The server's own reason stands even if its dot never came. */
     return end_exchange(client, client->error != TT_OK ? (tt_status)client->error : status);

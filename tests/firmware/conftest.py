@@ -1,0 +1,63 @@
+import shutil
+import subprocess
+
+import pytest
+
+from tests.firmware.tools import CLIENTS, HERE, SANITIZED, compile_c, make, null_modem
+from tests.support.paths import CACHE
+
+MICROPYTHON = "1.29.0"
+
+
+@pytest.fixture(scope="session")
+def sanitized(tmp_path_factory):
+    """Builds one of this folder's C programs with the library and the sanitizers."""
+    folder = tmp_path_factory.mktemp("sanitized")
+    library = sorted((CLIENTS / "src").glob("*.c"))
+    return lambda name: compile_c(folder / name, *SANITIZED, HERE / f"{name}.c", *library)
+
+
+@pytest.fixture(scope="session")
+def c_driver(sanitized):
+    return [sanitized("driver")]
+
+
+@pytest.fixture(scope="session")
+def micropython():
+    """The command, with the client importable. Debian has a package from release 13."""
+    program = shutil.which("micropython")
+    if not program:
+        prefix = CACHE / f"micropython-{MICROPYTHON}"
+        program = prefix / "bin" / "micropython"
+        if not program.exists():
+            assert shutil.which("micromamba"), "Install micropython, or micromamba to fetch it."
+            package = ["-c", "conda-forge", f"micropython={MICROPYTHON}"]
+            subprocess.run(["micromamba", "create", "-qy", "-p", prefix, *package], check=True)
+    return ["env", f"MICROPYPATH={CLIENTS / 'micropython'}", program]
+
+
+@pytest.fixture(params=["c", "micropython"])
+def driver(request):
+    if request.param == "c":
+        return request.getfixturevalue("c_driver")
+    return [*request.getfixturevalue("micropython"), HERE / "driver.py"]
+
+
+@pytest.fixture(scope="session")
+def tt_translate(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("posix")
+    make(folder, "posix", f"CFLAGS={' '.join(SANITIZED)}")
+    return folder / "tt-translate"
+
+
+@pytest.fixture
+def key_file(tmp_path):
+    path = tmp_path / "key"
+    path.write_text("sesame\n")
+    return path
+
+
+@pytest.fixture
+def cable():
+    with null_modem() as ends:
+        yield ends
