@@ -17,7 +17,7 @@ PLAIN = {
     "…": "...",
 }
 _PROSE_PUNCTUATION = frozenset("!\"&'(),-./:;?[]")
-_ALWAYS_PROTECTED = frozenset("#%*@\\_{}§¶†‡•‰′″※＃％＊＠")
+_ALWAYS_PROTECTED = frozenset("#%*@\\_{}§¶†‡•‰′″※＃％＊＠\ufe0e\ufe0f\u20e3")
 
 
 class Alphabet:
@@ -51,11 +51,11 @@ class Alphabet:
     def is_prose_word(self, word: str) -> bool:
         if word.isascii():
             return not is_foreign("a", self._source) and all(map(self._reads_letter, word))
-        return all(map(self._is_prose_letter, word))
+        return all(map(self._is_prose_letter, unicodedata.normalize("NFC", word)))
 
     def _is_prose_letter(self, letter: str) -> bool:
         category = unicodedata.category(letter)
-        if category[0] not in "LM" or not self._reads_letter(letter):
+        if (category[0] not in "LM" and letter != "〇") or not self._reads_letter(letter):
             return letter in PLAIN
         if category[0] == "L" and is_foreign(letter, self._source):
             return False
@@ -67,7 +67,7 @@ class Alphabet:
 
     def spell(self, text: str) -> str:
         """Prose as the model can read it."""
-        text = " ".join(text.translate(self._plain).split())
+        text = " ".join(unicodedata.normalize("NFC", text).translate(self._plain).split())
         if text.isascii():
             return text
         return "".join(c if self.reads(c) else c.lower() for c in text)

@@ -1,4 +1,4 @@
-"""Text in capitals, put into sentence case: models have seen few capitals, and copy or garble them."""
+"""Puts capitals into sentence case: models have seen few of them, and copy or garble them."""
 
 import re
 
@@ -6,7 +6,7 @@ from edge.text.scripts import LETTER
 from edge.text.units import UNITS
 
 _ACRONYMS = """
-    AC ADR AI AIS API APN ASCII ASEAN ATA AWB BIOS CE CEO CIF CIP CITES COD CPU DAP DAF DDU DPU EAN
+    AC ADR AI AIS API APN ASCII ASEAN ATA AWB BIOS CE CEO CIF CIP CITES CPU DAP DAF DDU DPU EAN
     EEC EORI ETA ETD EU EXW FAO FAQ FAS FCA FDA FOB HACCP HIV IATA IBAN ICAO ID IEC IMEI IMO INN IP
     ISBN ISO LAN LED LORA METAR NASA NATO NOAA OECD OEM OK OLED OPEC PIN PPE RAM RFID ROM SIM SKU
     SOS SSID TIR UAE UK UN UNESCO UNICEF UPS URL USA USB UV VAT VIN VIP WAN WLAN WMO WTO
@@ -22,9 +22,11 @@ _ABBREVIATIONS = frozenset(("MR", "MRS", "MS", "DR", "ST", "SPP", "LTD", "VS", "
 _LONGEST_ACRONYM = 6
 
 _WORD = re.compile(rf"{LETTER.pattern}+(?:['’]{LETTER.pattern}+)?")
-# How an English word can start and end.
+# As in `ZONE B`, and not in `A BOX`, `E.G.` or `ITEM(S)`.
+_LETTER_AS_NAME = re.compile(r"(?<![.(])(?:A(?! \S)|[B-Z])(?![\w'’]|\.\w)")
+# How an English word can start.
 _PRONOUNCEABLE = re.compile(
-    r"(?:[B-DF-HJ-NP-TV-Z]|[BCFGPS]L|[BCDFGPTW]R|[CGKPRSTW]H|S[CKMNPQTW]|S[CPT]R|SPL|SCH|[CPST]HR"
+    r"(?:[B-DF-HJ-NP-TV-Z]|[BCFGPS]L|[BCDFGKPTW]R|[CGKPRSTW]H|S[CKMNPQTW]|S[CPT]R|SPL|SCH|[CPST]HR"
     r"|[CP]HL|[DT]W|[GKP]N|P[ST])?[AEIOUY].*"
 )
 
@@ -36,7 +38,8 @@ def sentence_case(sentence: str, language: str) -> str:
         return sentence
     # A unit such as `kg` is often the only lower case on a label.
     all_raised = all(up or word[0] in UNITS for word, up in zip(words, raised, strict=True))
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     for run in _runs(words, raised):
         if not (all_raised or _is_shouted([word[0] for word in run], language)):
             continue
@@ -74,13 +77,10 @@ def _is_acronym(word: str, language: str) -> bool:
 
 
 def _lowered(word: re.Match[str], first: bool, language: str) -> str:
-    text, before = word[0], word.string[max(0, word.start() - 4) : word.start()]
-    after = word.string[word.end() : word.end() + 1]
+    text, sentence = word[0], word.string
+    before = sentence[max(0, word.start() - 4) : word.start()]
     if _is_acronym(text, language) or (text == "US" and before == "THE "):
         return text
-    if len(text) == 1 and text != "A" and language == "en" and "." not in before[-1:] + after:
-        return text  # the pronoun, or a name as in `ZONE B`
-    if len(text) == 1 and not first and after in ("", ".", ",") and before[-1:] == " ":
-        following = word.string[word.end() + 1 : word.end() + 2]
-        return text.lower() if following.isalpha() else text
+    if language == "en" and _LETTER_AS_NAME.match(sentence, word.start()):
+        return text
     return text.capitalize() if first else text.lower()

@@ -7,19 +7,23 @@ from collections import Counter
 from edge.engine.inference import Hypothesis
 from edge.packs.manifest import Pair
 from edge.text.alphabet import Alphabet
-from edge.text.scripts import UNSPACED, has_words, is_unspaced, weight
+from edge.text.scripts import UNSPACED, has_words, is_east_asian, is_unspaced, weight
 from edge.text.spelling import UNKNOWN, mend_unknown
 from edge.text.unmasking import Fault
 
-# A translation's weight lies between these multiples of its source's, give or take the slack,
-# which lets short labels vary more. Chinese lengths vary more than European ones.
-_LEAST, _LEAST_UNSPACED, _MOST = 0.75, 0.55, 1.8
-_SLACK = 8, 14
+# A translation's weight lies between these multiples of its source's, give or take a slack that
+# lets short labels vary more. Lengths vary more between scripts than within one.
+_BOUNDS, _EAST_ASIAN_BOUNDS = (0.65, 1.6), (0.55, 2.8)
+_LEAST_WITH_A_CLAUSE_MISSING = 0.78
+_SLACK_BELOW, _SLACK_ABOVE = 8, 14
 _MOST_FOR_A_LABEL = 4
+# These take more letters than English to say the same thing.
+_WORDINESS = dict.fromkeys(("de", "fr", "ro", "es", "it", "pt", "nl"), 1.15)
 
+_CLAUSE_MARK = re.compile(r"[,;:(]|[.!?] \S| [-–—] ")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
-_STUTTER = re.compile(r"(\D{1,12}?)\1{3,}")
+_STUTTER = re.compile(r"([^\d.…]{1,12}?)\1{3,}")
 _MODEL_TOKEN = re.compile(r"</?[a-z_]+\d*>|>>\w+<<|▁")
 _SMALL_WORDS = {
     language: frozenset(words.split())
@@ -30,6 +34,9 @@ _SMALL_WORDS = {
         "ro": "şi și este sunt cu nu pentru sau din în pe de la un o care să au",
     }.items()
 }
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}")
+_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_CALENDAR = frozenset(_DAYS.split())
 _LOWER_WORD = re.compile(r"\b[a-z]{3,}\b")
 
 
@@ -56,16 +63,39 @@ def check_prose(text: str, source: str, pair: Pair) -> None:
     """Both texts hold slots, so that protected text counts for nothing."""
     if not has_words(text):
         raise Fault("empty")
-    size, source_size = weight(text), weight(source)
-    least = _LEAST_UNSPACED if _UNSPACED.search(text + source) else _LEAST
-    if size < least * source_size - _SLACK[0]:
-        raise Fault("short")
-    if size > _MOST * source_size + _SLACK[1] + (source_size if least == _LEAST_UNSPACED else 0):
-        raise Fault("long")
+    _check_length(text, source, pair)
     if _loops(text, source):
         raise Fault("loop")
     if _is_other_language(text, source, pair.target):
         raise Fault("language")
+    if _lost_names(text, source) >= 4:
+        raise Fault("unrelated")
+
+
+def _check_length(text: str, source: str, pair: Pair) -> None:
+    expected = weight(source) * _WORDINESS.get(pair.target, 1) / _WORDINESS.get(pair.source, 1)
+    least, most = _BOUNDS
+    if is_east_asian(pair.source) or is_east_asian(pair.target):
+        least, most = _EAST_ASIAN_BOUNDS
+    elif len(_CLAUSE_MARK.findall(text)) < len(_CLAUSE_MARK.findall(source)):
+        least = _LEAST_WITH_A_CLAUSE_MISSING
+    if weight(text) < least * expected - _SLACK_BELOW:
+        raise Fault("short")
+    if weight(text) > most * expected + _SLACK_ABOVE:
+        raise Fault("long")
+
+
+def _lost_names(text: str, source: str) -> int:
+    """How many names an English sentence has, if its translation has a trace of none of them.
+
+    A model that loses the thread writes a fluent sentence about something else.
+    """
+    names = {name.lower() for name in _NAME.findall(source)} - _CALENDAR
+    is_title = 2 * len(names) > source.count(" ")
+    if is_title or " the " not in source or not _LOWER_WORD.search(text) or _UNSPACED.search(text):
+        return 0
+    lowered = text.lower()
+    return 0 if any(name[:4] in lowered for name in names) else len(names)
 
 
 def _is_other_language(text: str, source: str, target: str) -> bool:
@@ -103,6 +133,8 @@ def _most(words: list[str], length: int) -> int:
 def is_doubtful(text: str, source: str) -> bool:
     """Whether to look for a better answer. Names and loan words make these signs unsure."""
     if weight(text) > _MOST_FOR_A_LABEL * weight(source):
+        return True
+    if _lost_names(text, source) >= 2:
         return True
     words = set(_LOWER_WORD.findall(source))
     copied = words & set(_LOWER_WORD.findall(text))

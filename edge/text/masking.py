@@ -66,7 +66,7 @@ def marker_styles(pair: Pair) -> tuple[str, ...]:
 
 
 def join_runs(text: str, vault: Vault) -> str:
-    """Puts neighbouring slots into one, since each placeholder is a chance for the model to slip."""
+    """Puts neighbouring slots into one, since each placeholder is a chance to slip."""
 
     def join(run: re.Match[str]) -> str:
         if len(run[0]) == 1:

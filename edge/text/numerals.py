@@ -32,7 +32,8 @@ _MONTHS = {
         september/sep/sept october/oct november/nov december/dec""",
     "de": "januar februar märz april mai juni juli august september oktober november dezember",
     "fr": "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-    "es": "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "es": """enero febrero marzo abril mayo junio julio agosto septiembre
+        octubre noviembre diciembre""",
 }
 _MULTIPLIERS = {
     **dict.fromkeys(("hundred", "hundert", "cent", "cents", "cien"), 100),
@@ -110,7 +111,7 @@ def _han_values(match: re.Match[str]) -> list[Decimal]:
 
 
 def _total(run: list[int], least_multiplier: int) -> int:
-    """Adds up `two hundred five thousand`: a multiplier takes in all the smaller parts before it."""
+    """Adds up `two hundred five thousand`: a multiplier takes in the smaller parts before it."""
     parts: list[int] = []
     for value in run[:_LONGEST]:
         if value < least_multiplier:

@@ -31,6 +31,7 @@ def punctuate(text: str, source: str, target: str) -> str:
 
 
 def _full_width(text: str, target: str) -> str:
+    text = re.sub(r"\.{3,}", "……", text)
     text = _CLOCK_COLON.sub(":", _NARROW.sub(lambda mark: _TO_WIDE[mark[0]], text))
     if base(target) == "ja":
         text = text.replace("，", "、")

@@ -127,7 +127,7 @@ class SentenceTranslator:
                     self._reached(max(fallback, Fallback.HYPOTHESIS if rank else Fallback.NONE))
                     return result, False
                 reserve = reserve or result
-            # A wider search seldom brings back a clause that was left out or copied: splitting does.
+            # Splitting brings back a lost or copied clause more often than a wider search does.
             if (reserve or self._fault in ("short", "language")) and halve(text):
                 break
             if reserve and fallback:

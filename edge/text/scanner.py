@@ -36,7 +36,7 @@ _VERBATIM = "|".join(
         r"`[^`]{1,200}`|\x1b\[[\d;]{0,20}[A-Za-z]",
         rf"{_START}(?:[A-Za-z]:|\\)\\(?:{_IN_NAME}|\\)++",
         rf"(?<![^\s(\"'=:{UNSPACED}])(?:~|\.\.?)?/(?=[A-Za-z_.])(?:{_IN_NAME}|/)++",
-        rf"(?<!\S)--[a-z][a-z-]*+|{_START}[@#][A-Za-z][A-Za-z\d_]*+",
+        rf"(?<![^\s(])--[a-z][a-z-]*+|{_START}[@#][A-Za-z][A-Za-z\d_]*+",
         # MAC and IPv6 addresses
         rf"{_START}(?=[A-Fa-f\d:]{{0,39}}[A-Fa-f]|[\d:]{{0,39}}::)[A-Fa-f\d]{{0,4}}"
         rf"(?::[A-Fa-f\d]{{0,4}}){{1,6}}:[A-Fa-f\d]{{1,4}}{_END}",
@@ -48,7 +48,7 @@ _VERBATIM = "|".join(
 _DIGITS = rf"(?:\d{{1,3}}(?:{_SPACE}\d{{3}}(?!\d))++|\d++)(?:[.,'．]\d++)*+"
 _CURRENCY = rf"(?:(?:US|HK|NT|[ACR])?[{CURRENCY_SIGNS}]|(?:USD|EUR|CNY|RMB|GBP|JPY|CHF) )"
 _SIGN = rf"(?<![{_LETTERS}\d%°-])[-+−–－＋]"
-_JOINT = rf"(?:[-_./]|(?<=\d)[,:：+–](?=\d)|_++)(?={_ALNUM})"
+_JOINT = rf"(?:[-_/\\]|\.(?![A-Z][a-z]{{2}})|(?<=\d)[,:：+–](?=\d)|_++)(?={_ALNUM})"
 _TOKEN = re.compile(
     rf"(?P<verbatim>{_VERBATIM})"
     rf"|(?P<number>(?:{_SIGN})?(?P<currency>{_CURRENCY}-?)?(?:(?<![^\s(=<>~+−-])\.)?{_DIGITS})"
@@ -58,13 +58,15 @@ _TOKEN = re.compile(
 )
 _REST_OF_CODE = re.compile(rf"(?:{_ALNUM}|{_JOINT})*+")
 _FILE_OR_HOST = re.compile(
-    r"(?i).{2}\.(?:com|org|net|edu|gov|int|io|info|local|cn|de|fr|uk|eu|ru|jp|txt|csv|tsv|log|pdf"
+    r"(?i)\.(?:com|org|net|edu|gov|int|io|info|local|cn|de|fr|uk|eu|ru|jp|txt|csv|tsv|log|pdf"
     r"|xml|json|yaml|toml|ini|cfg|conf|bin|hex|img|zip|gz|exe|sh|py|html?|docx?|xlsx?|png|jpe?g"
     r"|dat|db|md|service)(?:/|$)"
 )
+_CAMEL_CASE = re.compile("[a-z]++[A-Z]")
+_LETTER_CODE = re.compile("[A-Z]{1,5}(?:-[A-Z]{1,5})+")
 _ORDINAL = re.compile(rf"(?i:st|nd|rd|th){_END}")
 _DECADE = re.compile(rf"(?:1\d|20)\d0'?[sS]{_END}")
-_HALF_DAY = rf" ?(?i:[ap]\.m\.(?= [a-z]|,)|[ap]\.m|[ap]m){_END}"
+_HALF_DAY = rf" ?(?i:[ap]\.m\.(?-i:(?= [a-z]|,))|[ap]\.m|[ap]m){_END}"
 _CLOCK = re.compile(rf"(?:[.:]\d\d){{0,2}}{_HALF_DAY}")
 _TIME = re.compile(r"[012]?\d[:：][0-5]\d(?:[:：][0-5]\d)?")
 _PERCENT = re.compile(rf"{_SPACE}?[%％]")
@@ -89,6 +91,7 @@ class Scanner:
         self._alphabet = alphabet
         self._source = source
         self._terms = terms
+        self._mixed_case = re.search("[a-z]{4}", text) is not None
         self._plain_until = 0  # the end of a compound already found to be no code
 
     def spans(self) -> list[Found]:
@@ -118,7 +121,8 @@ class Scanner:
     def _word(self, token: re.Match[str]) -> tuple[Kind | None, int]:
         if token.start() >= self._plain_until:
             end = self._code_end(token.end())
-            if _is_code(self._text[token.start() : end]):
+            compound = self._text[token.start() : end]
+            if _is_code(compound) or (self._mixed_case and _LETTER_CODE.fullmatch(compound)):
                 return Kind.CODE, end
             self._plain_until = end
         return None if self._alphabet.is_prose_word(token[0]) else Kind.CODE, token.end()
@@ -127,9 +131,9 @@ class Scanner:
         text, (start, end) = self._text, token.span()
         if is_east_asian(self._source) and _MONTH.match(text, start):
             return None, end  # the reply names the month; the checks see that it does
-        if clock := _CLOCK.match(text, end):
-            return Kind.CODE, clock.end()
         if self._source == "en":
+            if clock := _CLOCK.match(text, end):
+                return Kind.CODE, clock.end()
             if token[0].isdecimal() and (suffix := _ORDINAL.match(text, end)):
                 return Kind.ORDINAL, suffix.end()
             if decade := _DECADE.match(text, start):
@@ -159,9 +163,10 @@ class Scanner:
 
 def _is_code(compound: str) -> bool:
     if compound.isalpha():
-        return is_unmistakable_unit(compound)
+        return is_unmistakable_unit(compound) or _CAMEL_CASE.match(compound) is not None
     return (
         "_" in compound
+        or "\\" in compound
         or any(map(str.isdecimal, compound))
         or is_unmistakable_unit(compound)
         or _FILE_OR_HOST.search(compound) is not None
@@ -172,5 +177,8 @@ def _without_closing(code: str) -> str:
     """An address or a path, less the sentence's punctuation after it."""
     if code.startswith("&"):
         return code
-    closing = _CLOSING + "".join(b for a, b in ("()", "[]") if a not in code)
-    return code.rstrip(closing) or code
+    code = code.rstrip(_CLOSING) or code
+    for opening, closing in ("()", "[]"):
+        if code.endswith(closing) and code.count(opening) < code.count(closing):
+            return code[:-1].rstrip(_CLOSING) or code
+    return code

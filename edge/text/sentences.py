@@ -17,21 +17,28 @@ MOST_SLOTS = 8
 
 _ABBREVIATIONS = """
     mr mrs ms dr prof st mt ft jr sr rev gen gov sen rep lt col sgt capt vs cf approx incl excl
+    eg ie viz vol wt pct resp misc mfg mfr ave blvd rd hwy assn univ calif fla adm maj pres
     dept est temp max min avg qty spp var sq cu ca bzw ggf inkl evtl vgl sog env av mme sra ул см
 """
 _BEFORE_A_NUMBER = """
-    no nos nr art fig tel ref vol ch sec para pp ver ext abs jan feb mar apr jun jul aug sep sept
+    no nos nr art fig tel ref ch sec para pp ver ext abs jan feb mar apr jun jul aug sep sept
     oct nov dec
 """
 _NEVER_ENDS = frozenset(_ABBREVIATIONS.split())
 _NUMBERED = frozenset(_BEFORE_A_NUMBER.split())
 _MAY_END = frozenset(("etc", "inc", "ltd", "co", "corp", "usw"))
+# A single letter after one of these is a label, and not someone's initial.
+_LABELLED = re.compile(
+    r"(?i)\b(?:gate|zone|area|class|type|lane|room|sector|block|dock|bay|point|plan|vitamin|annex"
+    r"|phase|grade|channel|pump|valve|tank|line|station|terminal|port|unit|sensor|form) [a-z]$"
+)
 _ORDINAL_DOT = ("de", "cs", "sk", "pl", "da", "nb", "no", "fi", "hu", "tr")
 
 _CLOSERS = "\"'”’»)\\]）」』"
 _END = re.compile(
     rf"(?<![.!?…])[.!?…]++[{_CLOSERS}]*+ +|[。！？]++[”’）」』]*+ *|(?<=[{UNSPACED}])[!?]++"
 )
+_UNSPACED_END = re.compile(rf"(?:(?<=[a-z]{{3}})|(?<=[{SLOTS}]))[.!?](?=[A-Z][a-z]{{2}})")
 _LAST_WORD = re.compile(rf"(?:{LETTER.pattern}|['’.])*$")
 _SLOT_THEN_WORD = re.compile(rf"([{SLOTS}]) (?={LETTER.pattern})")
 # Where to cut a sentence, best first.
@@ -56,6 +63,7 @@ def split_sentences(text: str, vault: Vault, language: str) -> list[str]:
         for end in _END.finditer(text)
         if _is_end(end, end.end() in known, vault, language)
     }
+    cuts |= {end.end() for end in _UNSPACED_END.finditer(text)}
     # The full stops of other scripts are left to sentencex.
     cuts |= {at for at in known if text[max(0, at - 2) : at].strip()[-1:] in tuple("।؟۔։።။")}
     for match in _SLOT_THEN_WORD.finditer(text):
@@ -74,12 +82,15 @@ def _is_end(end: re.Match[str], known: bool, vault: Vault, language: str) -> boo
     mark = end[0].rstrip()
     if mark[0] in "。！？":
         return True
-    if mark.rstrip(_CLOSERS) != ".":
+    if mark.rstrip(_CLOSERS) not in (".", ".."):
         # `"Why?" he asked` and `well... maybe` go on.
         return not following.islower() or mark in ("!", "?")
     if kind := vault.kind(text[start - 1 : start]):
         return kind is not Kind.NUMBER or base(language) not in _ORDINAL_DOT
-    last = _LAST_WORD.search(text[max(0, start - 20) : start])
+    before = text[max(0, start - 20) : start]
+    if _LABELLED.search(before):
+        return True
+    last = _LAST_WORD.search(before)
     word = last[0].lower() if last else ""
     if word in _NEVER_ENDS or (word in _NUMBERED and vault.kind(following)):
         return False

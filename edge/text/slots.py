@@ -62,7 +62,8 @@ class Vault:
         return chr(_FIRST + len(self._spans) - 1)
 
     def hide(self, text: str, spans: list[Found]) -> str:
-        parts, at = [], 0
+        parts: list[str] = []
+        at = 0
         for start, end, span in spans:
             parts += text[at:start], self.add(span)
             at = end

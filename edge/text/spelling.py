@@ -15,7 +15,7 @@ UNKNOWN = "⁇"  # SentencePiece writes it with a space on each side
 _STEMS = {
     "de": """^Öl ^Öff ^Österr ^Öko ^Ört ^Östl ^Östr ^Öfen ^Öse ^Öde ^Änder ^Ärzt ^Äpfel ^Ägy ^Ägä
         ^Ähnl ^Ält ^Ämter ^Ängst ^Äqu ^Ärg ^Ärm ^Äth ^Äuß ^Äuss ^Ära$ ^Äst ^Ätz ^Äxt ^Äck ^Ätna""",
-    "fr": """œuvr ^œuf bœuf cœur sœur vœu nœud mœurs ^œil fœt ^maïs naïf naïv oïd oïn oïq oïs aïn
+    "fr": """manœuvr ^œuvr bœuf ^œuf cœur sœur vœu nœud mœurs ^œil fœt ^maïs naïf naïv oïd oïn oïq oïs aïn
         aïq aïl aït aïw aïr oël aël canoë ^À$ ^Ça$ ^Ê ^Âg ^Œuf ^Œuvr""",
     "ro": """^Și$ ^Ști ^Șef ^Șco ^Șo ^Șa ^Ște ^Șed ^Șir ^Șur ^Țar ^Țăr ^Țes ^Țin ^Țev ^Țig ^Ăst""",
 }

@@ -17,7 +17,7 @@ _WORDS = """
 UNITS = frozenset(
     {prefix + unit for prefix in _PREFIXES for unit in _PREFIXABLE.split()} - set(_WORDS.split())
 ) | frozenset(_OTHERS.split())
-_IN_CAPITALS = frozenset(unit.upper() for unit in UNITS) - {"US", "UP", "PM", "HAH", "MAH", "DAH"}
+_IN_CAPITALS = frozenset(unit.upper() for unit in UNITS) - {"US", "UP", "PM", "UN", "HAH"}
 
 CURRENCY_SIGNS = "$£€¥￥₩₽₹₺₫¢"
 

@@ -86,6 +86,8 @@ def _check_other_numbers(text: str, source: str, pair: Pair) -> None:
             raise Fault("invented")
         value = value.scaleb(scale_at(text, number.end(), pair.target)[0])
         allowed = values_in_words(source, pair.source) | set(map(Decimal, months))
+        if "年代" in source:  # 八十年代 is the 1980s
+            allowed |= {1900 + tens for tens in allowed}
         if _MONTH_SIGN.match(text, number.end()):
             allowed |= set(map(Decimal, named_months(source, pair.source)))
         if value not in allowed:
@@ -127,18 +129,26 @@ def check_scales(text: str, source: str, vault: Vault, pair: Pair) -> None:
 
 
 def _check_order(text: str, masked: Masked, pair: Pair) -> None:
-    """Two values of one kind that changed places have probably changed meanings.
+    for first, second in combinations(masked.placeholders, 2):
+        reversed_ = text.index(first.slot) > text.index(second.slot)
+        if reversed_ and _must_keep_order(first, second, masked.source, pair):
+            raise Fault("swapped")
 
-    To and from East Asian languages that is often right within a clause (`3 of 5` is `5个中的3个`),
-    so there only the ends of a range and values in different clauses are held in order.
-    """
-    reorders = is_east_asian(pair.source) != is_east_asian(pair.target)
-    values = [p for p in masked.placeholders if p.kind in NUMERIC]
-    for first, second in combinations(values, 2):
-        if first.kind is second.kind and text.index(first.slot) > text.index(second.slot):
-            between = masked.source.partition(first.slot)[2].partition(second.slot)[0]
-            if not reorders or _CLAUSE_BREAK.search(between) or _RANGE_WORD.fullmatch(between):
-                raise Fault("swapped")
+
+def _must_keep_order(first: Placeholder, second: Placeholder, source: str, pair: Pair) -> bool:
+    """Whether two values that changed places have probably changed meanings."""
+    kinds = {first.kind, second.kind}
+    if len(kinds) > 1 and kinds & {Kind.YEAR, Kind.TIME, Kind.TERM, Kind.SYMBOL}:
+        return False  # each language has its own place for a date
+    before, _, rest = source.partition(first.slot)
+    between = rest.partition(second.slot)[0]
+    if _CLAUSE_BREAK.search(between):
+        return True
+    if _RANGE_WORD.fullmatch(between) and (kinds <= NUMERIC or before.endswith(("rom ", "从"))):
+        return True
+    # Within a clause Chinese often turns the order round: `3 of 5` is `5个中的3个`.
+    same_order = is_east_asian(pair.source) == is_east_asian(pair.target)
+    return same_order and len(kinds) == 1 and kinds <= NUMERIC
 
 
 def _fit_endings(text: str, masked: Masked, vault: Vault, pair: Pair) -> str:

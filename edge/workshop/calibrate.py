@@ -29,7 +29,7 @@ _WORDLESS = ("{}, {}.", "{}: {} ({})")
 
 
 def choose_markers(pack: Pack) -> Manifest:
-    """The pack's manifest with each pair's best styles. A pair not probed takes the overall best."""
+    """The manifest with each pair's best styles. A pair not probed takes the overall best."""
     model = Model(pack)
     pairs = pack.manifest.pairs
     probed = sorted(pairs, key=lambda pair: base(pair.source) not in _PROBES)[:PROBED_PAIRS]
