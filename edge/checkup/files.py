@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from shlex import quote
 
-from edge.checkup.account import Account
+from edge.checkup.account import SERVICE_USER, Account, find_account
 from edge.checkup.finding import Finding, fail, ok, warn
 from edge.config import Settings
 from edge.errors import UserError
@@ -50,7 +50,13 @@ def check_key(settings: Settings, account: Account) -> Iterator[Finding]:
     if path is None:
         return
     name = quote(str(path))
-    if fault := account.read_fault(path, secret=True):
+    if not account.is_service and _belongs_to_service(path):
+        # The usual remedy, a new owner, would lock the service out.
+        yield warn(
+            f"{path} is the service's key, and was not checked.",
+            f"Run: sudo telnet-trans doctor --user {SERVICE_USER}",
+        )
+    elif fault := account.read_fault(path, secret=True):
         yield fault
     elif not path.exists():
         command = f"telnet-trans keygen {name}"
@@ -94,6 +100,11 @@ def check_cache_file(settings: Settings, account: Account) -> Iterator[Finding]:
         yield warn(text, f"Add ReadWritePaths={folder} with `sudo systemctl edit telnet-trans`.")
     else:
         yield ok(f"{folder} can be written")
+
+
+def _belongs_to_service(path: Path) -> bool:
+    service = find_account(SERVICE_USER)
+    return bool(service and os.access(path, os.F_OK) and path.stat().st_uid == service.uid)
 
 
 def _key_weaknesses(path: Path, account: Account) -> Iterator[Finding]:

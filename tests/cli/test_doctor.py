@@ -261,6 +261,7 @@ def test_root_checks_the_packaged_service_as_its_user(home, tmp_path):
         report = doctor()
         report.says("discovery", "warn", "no network")
         assert report.status == 0
+        doctor("--user", "nobody").says("key", "warn", "--user telnet-trans")
         doctor("--key-file", "/tmp/key").says("key", "FAIL", "service cannot see")
         doctor("--port", "23").says("port", "FAIL", "may not listen on port 23")
         doctor("--host", "10.0.0.1").says("port", "FAIL", "ip address")
