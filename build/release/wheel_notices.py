@@ -1,0 +1,52 @@
+"""The notice for one Python wheel, and for the libraries that were compiled into it."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from importlib.metadata import Distribution
+from pathlib import Path
+
+from release.project import HERE, BuildError
+
+COMPONENTS = tomllib.loads((HERE / "components.toml").read_text(encoding="utf-8"))
+# Wheels copy this from their build machine and list it with no licence.
+LIBGOMP = "Free Software Foundation, Inc. Licence: GPL-3.0-or-later WITH GCC-exception-3.1"
+
+
+def wheel_notice(wheel: Distribution, bundled: Sequence[Path]) -> str:
+    """`bundled` are the wheel's files that went into the binary."""
+    listed = [Path(str(file.locate())) for file in wheel.files or () if "-info/" in str(file)]
+    texts = [
+        path.read_text(encoding="utf-8")
+        for path in listed
+        if re.match(r"LICEN[CS]E|COPYING|NOTICE", path.name, re.IGNORECASE)
+    ]
+    credits = list(_known_components(wheel, bundled))
+    if not texts and not credits:
+        raise BuildError(f"{wheel.name} has no licence file. See build/release/components.toml.")
+    for path in listed:
+        if path.parent.name == "sboms":
+            credits += _declared_components(wheel, path)
+    return "\n\n".join(filter(None, ["\n".join(credits), *texts]))
+
+
+def _known_components(wheel: Distribution, bundled: Sequence[Path]) -> Iterator[str]:
+    libraries = [path.read_bytes() for path in bundled if ".so" in path.suffixes]
+    for part in COMPONENTS.get(wheel.name.lower().replace("-", "_"), ()):
+        if "sign" not in part or any(part["sign"].encode() in data for data in libraries):
+            yield f"{part['name']}. Copyright (c) {part['copyright']}. Licence: {part['licence']}"
+
+
+def _declared_components(wheel: Distribution, bill: Path) -> Iterator[str]:
+    """From a CycloneDX bill of materials."""
+    for part in json.loads(bill.read_bytes()).get("components", ()):
+        title = f"{part['name']} {part['version']}"
+        if part["name"] == "libgomp":
+            yield f"{title}. Copyright (c) {LIBGOMP}. Source: {part['purl']}"
+        elif part["name"] != wheel.name:
+            licences = [entry.get("expression") for entry in part.get("licenses", ())]
+            if not (licences and all(licences)):
+                raise BuildError(f"{wheel.name} holds {title}, whose licence is not known.")
+            authors = re.sub(r" <.*?>", "", part.get("author") or "its authors")
+            yield f"{title}. Copyright (c) {authors}. Licence: {' AND '.join(licences)}"

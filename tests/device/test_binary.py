@@ -1,0 +1,174 @@
+"""The aarch64 binary as a Cortex-A53 runs it, in a root with only libc and zlib."""
+
+import os
+import pty
+import re
+import signal
+import subprocess
+import tty
+from pathlib import Path
+
+import pytest
+from release.project import GLIBC
+from release.roots import bare_root
+
+from tests.device.board import children
+from tests.device.releases import output_of
+from tests.support.server import Client, Server, wait_for
+
+pytestmark = pytest.mark.device
+
+# A variable, because QEMU's -cpu flag is lost when the binary runs itself.
+CORTEX_A53 = {"QEMU_CPU": "cortex-a53"}
+# Emulation is slow, and no test may depend on speed.
+UNHURRIED = ("--inference-timeout", "600", "--load-timeout", "600")
+
+
+def bare_command(release, tmp):
+    binds = {tmp: "/tmp", release.binary: "/dev/telnet-trans"}
+    return bare_root(release.arch).command("/dev/telnet-trans", binds=binds)
+
+
+@pytest.fixture(scope="module")
+def terminal():
+    ours, theirs = pty.openpty()
+    tty.setraw(theirs)
+    yield ours, os.ttyname(theirs)
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.fixture(scope="module")
+def board_tmp(tmp_path_factory):
+    return tmp_path_factory.mktemp("board-tmp")
+
+
+@pytest.fixture(scope="module")
+def arm_server(arm_release, terminal, board_tmp, tmp_path_factory):
+    server = Server(
+        *("--serial", terminal[1], "--cache-size", "0", *UNHURRIED),
+        log=tmp_path_factory.mktemp("log") / "server.log",
+        command=bare_command(arm_release, board_tmp),
+        env=CORTEX_A53,
+    )
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def client(arm_server):
+    with arm_server.connect() as client:
+        yield client
+
+
+@pytest.fixture
+def unpacked(arm_server, board_tmp):
+    (folder,) = board_tmp.glob("_MEI*")
+    return folder
+
+
+def worker_of(server):
+    (python,) = children(server.process.pid)
+    (worker,) = children(python)
+    return worker
+
+
+def test_translates_over_tcp_with_no_other_file(client):
+    assert client.ask("LANGS") == ["OK", "en de", "en fr", "en ro"]
+    assert client.translate("The wind is strong.") == "Der Wind ist stark."
+
+
+def test_translates_over_a_pty(arm_server, terminal):
+    with Client(terminal[0]) as device:
+        assert device.translate("The house is small.") == "Das Haus ist klein."
+
+
+def test_restarts_a_killed_worker_without_unpacking_again(arm_server, client, board_tmp):
+    client.translate("Good morning.")
+    killed = worker_of(arm_server)
+    os.kill(killed, signal.SIGKILL)
+    wait_for(lambda: client.stats()["worker_failures"] == 1, "the server to notice")
+    assert client.translate("The wind is strong.") == "Der Wind ist stark."
+    assert worker_of(arm_server) != killed
+    assert len(list(board_tmp.iterdir())) == 1
+
+
+def test_the_worker_has_the_matrix_kernel(arm_server, client):
+    client.translate("Good morning.")
+    assert "matmul-aarch64.so" in Path(f"/proc/{worker_of(arm_server)}/maps").read_text()
+
+
+def test_detects_a_language(client):
+    client.send("DETECT\r\n\r\nLe vent est très fort aujourd'hui.\r\n.\r\n".encode())
+    status, answer = client.reply()
+    assert (status, answer.split()[0]) == ("OK", "fr")
+
+
+@pytest.mark.parametrize("charset", ["gb18030", "gbk", "big5", "shift-jis", "euc-kr", "latin-1"])
+def test_holds_the_charsets(client, charset):
+    client.send(f"TRANSLATE en de charset={charset}\r\n\r\n25 °\r\n.\r\n".encode(charset))
+    assert client.reply(charset) == ["OK", "25 °"]
+
+
+def test_holds_the_data_and_none_of_the_workshop(unpacked, arm_release):
+    assert (unpacked / "edge/glossaries/trade.en-zh.tsv").is_file()
+    assert (unpacked / "lid.176.ftz").is_file()
+    # The archives' tables of contents name every file and module in plain text.
+    binary = arm_release.binary.read_bytes()
+    assert b"edge.cli.worker" in binary
+    for name in (b"edge.workshop", b"numpy", b"yaml.", b"huggingface_hub", b"safetensors"):
+        assert name not in binary
+
+
+def test_every_library_loads_on_the_stated_glibc_and_on_large_pages(unpacked, arm_release):
+    libraries = [path for path in unpacked.rglob("*.so*") if not path.is_symlink()]
+    headers = output_of("readelf", "-W", "--segments", "-V", arm_release.binary, *libraries)
+    needed = max(map(int, re.findall(r"GLIBC_2\.(\d+)", headers)))
+    assert needed <= int(GLIBC.removeprefix("2."))
+    # A Raspberry Pi 5 has 16 KiB pages, which QEMU does not copy.
+    segments = re.findall(r"LOAD +(0x\w+) (0x\w+) .* (0x\w+)$", headers, re.MULTILINE)
+    assert len(segments) > len(libraries) > 10
+    for offset, address, alignment in ([int(n, 16) for n in segment] for segment in segments):
+        assert alignment % 16384 == 0
+        assert (address - offset) % 16384 == 0
+
+
+def test_a_workshop_command_says_where_to_run_it(arm_release, tmp_path):
+    command = [*bare_command(arm_release, tmp_path), "models", "add", "starter"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "models export" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_own_pack_takes_the_starters_place(native_release, tmp_path):
+    command = bare_command(native_release, tmp_path)
+    assert "german" in (listed := output_of(*command, "models", "list"))
+    assert "starter" not in listed
+    # A board may have no locale at all.
+    translate = ("translate", "--from", "en", "--to", "de", "The door is green.")
+    assert (
+        output_of(*command, *translate, env={"PATH": os.environ["PATH"]}) == "Die Tür ist grün.\n"
+    )
+
+
+def test_a_start_clears_what_a_killed_server_left_and_nothing_else(native_release, tmp_path):
+    (tmp := tmp_path / "tmp").mkdir()
+    (stranger := tmp / "_MEIstranger").mkdir()
+    command = bare_command(native_release, tmp)
+    server = Server(log=tmp_path / "log", command=command)
+    try:
+        output_of(*command, "--version")
+        assert len(list(tmp.iterdir())) == 2, "a running server keeps its folder"
+        with server.connect() as client:
+            client.translate("Good morning.")
+        family = [server.process.pid, *children(server.process.pid), worker_of(server)]
+        for pid in family:
+            os.kill(pid, signal.SIGKILL)
+    finally:
+        server.stop()
+    wait_for(lambda: not any(Path(f"/proc/{pid}/cwd").exists() for pid in family), "them to die")
+    assert len(list(tmp.iterdir())) == 2
+    output_of(*command, "--version")
+    assert list(tmp.iterdir()) == [stranger]

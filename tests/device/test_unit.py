@@ -1,0 +1,177 @@
+"""The systemd unit: as systemd-analyze sees it, and installed on a scratch board."""
+
+import os
+import platform
+import re
+import shutil
+import signal
+import socket
+import tty
+from pathlib import Path
+
+import pytest
+from release.roots import make_root
+
+from edge.config import Settings
+from tests.device.board import UNIT, Board, children
+from tests.device.releases import build_deb, output_of
+from tests.support.paths import ROOT
+from tests.support.server import PATIENCE, Client, Server, wait_for
+
+pytestmark = pytest.mark.device
+
+CONFIG = "etc/telnet-trans/config.toml"
+
+
+def install(board, deb):
+    shutil.copy(deb, board.path("/run/new.deb"))
+    board.run("dpkg", "--install", "/run/new.deb")
+    board.path("/run/new.deb").unlink()
+
+
+def reload(board):
+    before = board.journal().count("reloaded")
+    board.run("systemctl", "reload", UNIT)
+    wait_for(lambda: board.journal().count("reloaded") > before, "the reload")
+
+
+def assert_translates(board):
+    with board.connect() as client:
+        assert client.translate("The wind is strong.") == "Der Wind ist stark."
+
+
+@pytest.fixture(scope="module")
+def board(native_release, tmp_path_factory):
+    fresh = make_root(platform.machine(), "essential", ["systemd", "passwd"])
+    board = Board(tmp_path_factory.mktemp("board") / "root")
+    output_of("cp", "--archive", fresh.folder, board.root)
+    try:
+        board.boot()
+        install(board, build_deb(native_release))
+        yield board
+    finally:
+        board.power_off()
+        shutil.rmtree(board.root)
+
+
+def test_exposure_is_low():
+    unit = ROOT / "packaging" / UNIT
+    report = output_of("systemd-analyze", "security", "--offline=true", unit)
+    assert float(re.search(r"Overall exposure level .*: ([\d.]+)", report)[1]) <= 2.5
+
+
+def test_verifies_without_a_warning(board):
+    assert board.run("sh", "-c", f"systemd-analyze verify --man=no {UNIT} 2>&1") == ""
+
+
+def test_the_binary_speaks_the_notify_protocol(native_release, tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind("")
+        manager.settimeout(PATIENCE)
+
+        def next_state(skipping=None):
+            while (state := manager.recv(4096).decode().split("\n")[0]) == skipping:
+                pass
+            return state
+
+        variables = {"NOTIFY_SOCKET": "@" + manager.getsockname()[1:].decode()}
+        variables |= {"WATCHDOG_USEC": "400000", "TMPDIR": str(tmp_path)}
+        server = Server(log=tmp_path / "log", command=[native_release.binary], env=variables)
+        try:
+            assert [next_state() for _ in range(3)] == ["READY=1", "WATCHDOG=1", "WATCHDOG=1"]
+            server.process.send_signal(signal.SIGHUP)
+            assert [next_state("WATCHDOG=1") for _ in range(2)] == ["RELOADING=1", "READY=1"]
+            server.process.terminate()
+            assert next_state("WATCHDOG=1") == "STOPPING=1"
+            assert server.process.wait(PATIENCE) == 0
+        finally:
+            server.stop()
+    assert not list(tmp_path.glob("_MEI*"))
+
+
+def test_installing_starts_it_on_the_lan_with_a_key(board):
+    assert board.service("ActiveState") == "active"
+    with board.connect(log_in=False) as stranger:
+        assert stranger.ask("LANGS")[0].startswith("ERR_AUTH")
+    assert_translates(board)
+    wait_for(lambda: "192.0.2.1" in board.run("telnet-trans", "discover", check=False), "mDNS")
+
+
+def test_it_has_limits_and_never_gives_up(board):
+    assert board.service("WatchdogTimestampMonotonic") != "0"
+    assert board.service("StartLimitIntervalUSec") == "0"
+    assert int(board.service("MemoryMax")) > Settings.model_memory << 20
+    unit = (ROOT / "packaging" / UNIT).read_text()
+    assert int(re.search(r"TimeoutStopSec=(\d+)", unit)[1]) > Settings.drain_timeout
+
+
+def test_it_can_write_to_memory_only(board):
+    service = Path(f"/proc/{board.bootloader()}/root")
+    assert list(service.glob("tmp/_MEI*"))
+    assert output_of("stat", "--file-system", "--format=%T", service / "tmp") == "tmpfs\n"
+    for folder in ("etc/telnet-trans", "var/lib/telnet-trans/models", "var/tmp", "var/log"):
+        assert os.statvfs(service / folder).f_flag & os.ST_RDONLY
+
+
+def test_a_pack_that_root_installs_reaches_the_service(board, pack_file):
+    shutil.copy(pack_file("french", "fr"), board.path("/run/french.pack"))
+    board.run("sh", "-c", "umask 077 && telnet-trans models install /run/french.pack")
+    reload(board)
+    with board.connect() as client:
+        assert client.translate("The wind is strong.", "en fr") == "Le vent est fort."
+
+
+def test_it_opens_a_serial_port_of_the_group_dialout(board):
+    ours = os.open(board.path("/dev/pts/ptmx"), os.O_RDWR | os.O_NOCTTY)
+    settings = (board.root / CONFIG).read_text()
+    try:
+        tty.setraw(ours)
+        board.run("sh", "-c", "chgrp dialout /dev/pts/0 && chmod 660 /dev/pts/0")
+        (board.root / CONFIG).write_text(settings + 'serial = ["/dev/pts/0"]\n')
+        reload(board)
+        with Client(ours) as device:
+            assert device.translate("The house is small.") == "Das Haus ist klein."
+    finally:
+        (board.root / CONFIG).write_text(settings)
+        reload(board)
+        os.close(ours)
+
+
+def test_it_comes_back_from_a_kill_and_leaves_nothing(board):
+    killed = board.bootloader()
+    (orphan,) = children(killed)
+    os.kill(killed, signal.SIGKILL)
+    wait_for(lambda: board.service("NRestarts") == "1", "the restart")
+    wait_for(lambda: board.service("ActiveState") == "active", "the service")
+    assert_translates(board)
+    assert not Path(f"/proc/{orphan}").exists()
+    assert len(list(Path(f"/proc/{board.bootloader()}/root/tmp").iterdir())) == 1
+
+
+def test_an_upgrade_restarts_it(board, native_release):
+    before = board.bootloader()
+    install(board, build_deb(native_release, "--revision", "2"))
+    assert board.bootloader() != before
+    assert "stopped" in board.journal()
+    assert_translates(board)
+
+
+def test_it_starts_at_boot_on_a_read_only_root(board):
+    board.power_off()
+    board.boot("ro")
+    try:
+        assert os.statvfs(board.path("/")).f_flag & os.ST_RDONLY
+        assert board.service("ActiveState") == "active", board.journal()
+        assert_translates(board)
+    finally:
+        board.power_off()
+        board.boot()
+
+
+def test_removing_it_stops_it(board, native_release):
+    board.run("dpkg", "--remove", "telnet-trans")
+    with pytest.raises(ConnectionRefusedError):
+        board.connect()
+    install(board, build_deb(native_release))
+    assert board.service("UnitFileState") == "enabled"
+    assert_translates(board)
