@@ -1,0 +1,1 @@
+"""Subtitles, text files and tables: to segments and back."""

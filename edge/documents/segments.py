@@ -1,0 +1,88 @@
+"""Cuts a passage's texts into segments that fit one line of the protocol, and joins them again."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from edge.documents.pieces import Passage
+from edge.text.scripts import UNSPACED, has_words, is_unspaced
+
+# These stay in their places in the file, and are never sent.
+_CONTROLS = re.compile(
+    r"((?:\x1b\[[\d;]{0,20}[A-Za-z]|[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ufeff])++)"
+)
+# Where to cut, best first. No cut falls in a number, such as 1 000 or 1,5.
+_CUTS = (
+    re.compile(r"(?<=[^\W\d]{4})[.!?][\"'”’)]? (?![a-z\d])|[。！？][”’）」]?"),
+    re.compile(r"[.!?;:] (?!\d)|[；：](?!\d)"),
+    re.compile(r", |[，、](?!\d)"),
+    re.compile(r"(?<!\d)\s"),
+    re.compile(rf"\s(?!\d{{3}}\b)|[{UNSPACED}](?=[{UNSPACED}])"),
+)
+_ANY_CUT = re.compile(rf"[\s{UNSPACED}]")
+
+
+class _Part(NamedTuple):
+    text: str
+    sent: bool
+    joint: bool = False  # the gap at a cut; the target language decides how it is written
+
+
+def segmented(passage: Passage, max_line: int) -> Passage:
+    """The same passage, with texts that have words, no control characters, and a bounded length."""
+    layouts = [list(_parts(text, max_line)) for text in passage.texts]
+
+    def render(translations: Sequence[str], target: str) -> str:
+        remaining = iter(translations)
+        return passage.render([_join(parts, remaining, target) for parts in layouts], target)
+
+    segments = [part.text for parts in layouts for part in parts if part.sent]
+    return Passage(passage.line, segments, render)
+
+
+def _parts(text: str, max_line: int) -> Iterator[_Part]:
+    for place, stretch in enumerate(_CONTROLS.split(text)):
+        body = stretch.strip()
+        if place % 2 or not has_words(body):
+            yield _Part(stretch, sent=False)
+            continue
+        lead, _, tail = stretch.partition(body)
+        yield _Part(lead, sent=False)
+        yield from _cut_to_fit(body, max_line)
+        yield _Part(tail, sent=False)
+
+
+def _cut_to_fit(body: str, max_line: int) -> Iterator[_Part]:
+    start = 0
+    while start < len(body):
+        end = len(body) if len(body) - start <= max_line else _next_cut(body, start, max_line)
+        text = body[start:end].strip()
+        yield _Part(text, sent=len(text) <= max_line and has_words(text))
+        if end < len(body) and text:
+            spaced = body[end - 1].isspace() or body[end].isspace()
+            if spaced or not body[end - 1].isalnum():
+                yield _Part(" " * spaced, sent=False, joint=True)
+        start = end
+
+
+def _next_cut(body: str, start: int, max_line: int) -> int:
+    for earliest in (start + max_line // 3, start):
+        for kind in _CUTS:
+            cuts = kind.finditer(body, earliest, start + max_line + 4)  # it looks ahead
+            if ends := [cut.end() for cut in cuts if cut.end() <= start + max_line]:
+                return ends[-1]
+    # One word longer than a line is data, such as a key. It is kept whole and as it is.
+    following = _ANY_CUT.search(body, start + 1)
+    return following.start() if following else len(body)
+
+
+def _join(parts: list[_Part], translations: Iterator[str], target: str) -> str:
+    texts: list[str] = []
+    for part in parts:
+        if part.sent:
+            texts.append(_CONTROLS.sub(" ", next(translations)).strip() or part.text)
+        elif part.joint:
+            texts.append("" if is_unspaced(target) and texts[-1][-1] in "。！？；：，、" else " ")
+        else:
+            texts.append(part.text)
+    return "".join(texts)

@@ -1,0 +1,37 @@
+"""A file that is held in memory, for callers that may not wait for I/O."""
+
+from collections.abc import Sequence
+from io import BytesIO
+
+from edge.documents.decoding import TextFile
+from edge.documents.formats import choose_format, read_pieces
+from edge.documents.pieces import Piece, render_all, texts_of
+
+
+class Document:
+    def __init__(self, kind: str, pieces: list[Piece]) -> None:
+        self.format = kind  # txt, srt, vtt, csv or tsv
+        self.segments = texts_of(pieces)
+        self._pieces = pieces
+
+    def render(self, translations: Sequence[str], target: str) -> str:
+        """The whole file again, given one translation for each segment."""
+        if len(translations) != len(self.segments):
+            raise ValueError(f"{len(translations)} translations of {len(self.segments)} segments")
+        return render_all(self._pieces, translations, target)
+
+
+def open_document(
+    data: bytes | str,
+    name: str,
+    *,
+    encoding: str = "",
+    columns: Sequence[str] = (),
+    max_line: int = 2000,
+) -> Document:
+    """The format is taken from the name's suffix and the content. Raises UserError."""
+    if isinstance(data, str):
+        data, encoding = data.encode(errors="surrogatepass"), "utf-8"
+    file = TextFile(BytesIO(data), name, encoding)
+    kind = choose_format(file, columns)
+    return Document(kind, list(read_pieces(file, kind, columns, max_line)))

@@ -1,0 +1,90 @@
+"""Joins the lines of a wrapped sentence, and wraps its translation by width on a screen."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+
+from edge.text.scripts import UNSPACED
+
+_WIDE = f"{UNSPACED}\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f"
+_IS_WIDE = re.compile(f"[{_WIDE}]")
+_OPENING = "（「『《〈【“‘(\\[«"
+_CLOSING = "。，、；：！？）」』》〉】”’…—ー々％.,;:!?)\\]%»"
+_BREAK = re.compile(
+    # At a space, but not in 1 000 or USD 5, before a unit, or before what would start a list.
+    rf"(?<=[^\s\d«$€£¥])(?<!\b[A-Z]{{3}}) ++(?![{_CLOSING}]|[-–—*+•>#|]++\s|\d{{1,3}}[.)]\s)"
+    rf"|(?<=[A-Z]{{3}}) ++(?=[^\W\d])|(?<=\d) ++(?=[^\W\d]{{4}})"
+    # Chinese breaks between characters, but a number keeps the character on each side of it.
+    rf"|(?<=[{_WIDE}])(?<![{_OPENING}])(?=[{UNSPACED}{_OPENING}A-Za-z])(?<!\d[万亿千百])"
+    rf"|(?<=[。，、；！？])(?<!\d，)(?=\d)"
+)
+_PAUSES = tuple(",;:.!?，、；：。！？")
+_SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»)\]）」』]{0,3}$")
+_ABBREVIATION = re.compile(
+    r"\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Nr|approx|ca|vs|e\.g|i\.e|incl|excl|max|min|bzw)\.$"
+)
+
+
+def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        2 if unicodedata.east_asian_width(letter) in "WF" else not unicodedata.combining(letter)
+        for letter in text
+    )
+
+
+def ends_sentence(line: str, following: str = "") -> bool:
+    tail = line[-12:]
+    if not _SENTENCE_END.search(tail):
+        return False
+    numbered = tail.endswith("No.") and following[:1].isdecimal()
+    return not (following and (numbered or following[0].islower() or _ABBREVIATION.search(tail)))
+
+
+def unwrap(lines: Sequence[str]) -> str:
+    """The lines are stripped and not empty. A hyphen at a line's end stays, as in `ice-free`."""
+    parts = [lines[0]]
+    for line, following in pairwise(lines):
+        hyphen = line[-1] == "-" and line[-2:-1].isalnum() and following[0].isalnum()
+        unspaced = _IS_WIDE.match(line[-1]) or _IS_WIDE.match(following[0])
+        parts += ["" if hyphen or unspaced else " ", following]
+    return "".join(parts)
+
+
+def words(text: str) -> list[str]:
+    """The stretches that no line break may enter, each with the space after it."""
+    cuts = sorted({0, len(text), *(found.end() for found in _BREAK.finditer(text))})
+    return [text[start:end] for start, end in pairwise(cuts)]
+
+
+def fill(text: str, columns: int) -> list[str]:
+    """Lines that are as full as they can be."""
+    lines: list[list[str]] = [[]]
+    used = 0
+    for word in words(text):
+        if used and used + width(word.rstrip()) > columns:
+            lines.append([])
+            used = 0
+        lines[-1].append(word)
+        used += width(word)
+    return ["".join(line).rstrip() for line in lines]
+
+
+def balance(text: str, count: int, measure: Callable[[str], int] = width) -> list[str]:
+    """At most `count` lines of about one length, broken after punctuation where some is near."""
+    parts = words(text)
+    ends = list(accumulate(map(measure, parts)))
+    cuts = {0, len(parts)}
+    for line in range(1, count if len(parts) > 1 else 0):
+        ideal = ends[-1] * line / count
+        near = bisect_left(ends, ideal)
+        allowance = ends[-1] / count / 3
+        costs = {
+            at + 1: abs(ends[at] - ideal) - allowance * parts[at].rstrip().endswith(_PAUSES)
+            for at in range(max(0, near - 8), min(len(parts) - 1, near + 8))
+        }
+        cuts.add(min(costs, key=costs.__getitem__))
+    return ["".join(parts[start:end]).rstrip() for start, end in pairwise(sorted(cuts))]
