@@ -51,11 +51,16 @@ request() {
     printf '.\nQUIT\n'
 }
 
+nc=nc
+if ! [ -x "$(command -v nc)" ]; then
+    busybox nc --help >/dev/null 2>&1 || fail 1 "nc is not installed"
+    nc="busybox nc"
+fi
 # Not every BusyBox has timeout, and not every nc has -w.
 limit=
 command -v timeout >/dev/null && limit="timeout ${TT_TIMEOUT:-600}"
 
-request | $limit nc "$host" "$port" | tr -d '\r' |
+request | $limit $nc "$host" "$port" | tr -d '\r' |
     awk -v skip="${key:+1}" -v due="$(printf '%s' "$text" | wc -l)" '
         /^ERR_/ { error = $0; exit }
         !accepted { if ($0 != "OK") exit; accepted = 1; next }

@@ -5,6 +5,8 @@ import pytest
 
 from tests.firmware.tools import CLIENTS, HERE, SANITIZED, compile_c, make, null_modem
 from tests.support.paths import CACHE
+from tests.support.server import wait_for
+from tests.transcripts.loader import GLOSSARY
 
 MICROPYTHON = "1.29.0"
 
@@ -51,13 +53,13 @@ def tt_translate(tmp_path_factory):
 
 
 @pytest.fixture
-def key_file(tmp_path):
-    path = tmp_path / "key"
-    path.write_text("sesame\n")
-    return path
+def wired(serve):
+    """Starts a server on a serial line, and returns it with the path of the line's other end."""
+    with null_modem() as (server_end, device_end):
 
+        def start(port_settings=""):
+            server = serve("--serial", server_end + port_settings, "--glossary", GLOSSARY)
+            wait_for(lambda: f"{server_end} is open" in server.log, "the port to open")
+            return server, device_end
 
-@pytest.fixture
-def cable():
-    with null_modem() as ends:
-        yield ends
+        yield start

@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 from tests.firmware.tools import CLIENTS, HERE, SENTENCE, compile_c, make
-from tests.transcripts.loader import GLOSSARY
 
 pytestmark = pytest.mark.device
 
@@ -42,9 +41,9 @@ def cortex_m3(folder, server_uart, flags=""):
     )
 
 
-def test_cortex_m3_translates_over_its_uart(serve, cable, tmp_path):
-    server = serve("--serial", cable[0], "--glossary", GLOSSARY)
-    with cortex_m3(tmp_path, cable[1]) as console, server.connect() as reference:
+def test_cortex_m3_translates_over_its_uart(wired, tmp_path):
+    server, uart = wired()
+    with cortex_m3(tmp_path, uart) as console, server.connect() as reference:
         assert console.read() == ["[OK]"]
         console.type(SENTENCE)
         assert console.read(2) == ["Der Wind ist stark.", "[OK]"]
@@ -61,7 +60,7 @@ def test_cortex_m3_translates_over_its_uart(serve, cable, tmp_path):
 
 def test_cortex_m3_behind_a_module_sends_its_key(serve, key_file, tmp_path):
     module = f"tcp:127.0.0.1:{serve('--key-file', key_file).port},nodelay=on"
-    flags = r"-DLINK=TT_LINK_MODULE -DKEY=\"sesame\""
+    flags = rf"-DLINK=TT_LINK_MODULE -DKEY=\"{key_file.read_text().strip()}\""
     with cortex_m3(tmp_path, module, flags) as console:
         assert console.read() == ["[OK]"]
         console.type("12.5")
@@ -80,11 +79,11 @@ def test_arduino_sketch_fits_an_uno(tmp_path):
     assert data + bss < 1280  # of 2,048 bytes, which the stack shares
 
 
-def test_arduino_mega_translates_over_its_uart(serve, cable, tmp_path):
+def test_arduino_mega_translates_over_its_uart(wired, tmp_path):
     sketch = build_sketch(tmp_path, "mega:cpu=atmega2560")
     board = compile_c(tmp_path / "board", "-std=gnu11", HERE / "avr_board.c", "-lsimavr")
-    serve("--serial", f"{cable[0]}:9600")
-    with running(board, sketch, cable[1]) as console:
+    _, uart = wired(":9600")
+    with running(board, sketch, uart) as console:
         assert console.read() == ["ready"]
         console.type(SENTENCE)
         assert console.read() == ["Der Wind ist stark."]

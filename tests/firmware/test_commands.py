@@ -16,8 +16,10 @@ from tests.transcripts.loader import GLOSSARY
 
 pytestmark = pytest.mark.device
 
+SCRIPT = CLIENTS / "busybox" / "tt-translate.sh"
 TEXT = f"{SENTENCE}\n\n.\n.5\nvalve\nfault\nfine\n\n".encode()
 TRANSLATION = "Der Wind ist stark.\n\n.\n.5\n阀门\nERR_BUSY 1\nOK\n\n".encode()
+KEY = "Open-Sesame"  # as in key_file
 FAILED, USAGE, RETRY = 1, 2, 75
 
 
@@ -33,9 +35,8 @@ def assert_fails(done, status, reason):
 
 @pytest.fixture(scope="module")
 def address(starter_store, tmp_path_factory):
-    """Of a server whose key is key_file's."""
     folder = tmp_path_factory.mktemp("server")
-    (folder / "key").write_text("sesame")
+    (folder / "key").write_text(KEY)
     flags = ("--key-file", folder / "key", "--glossary", GLOSSARY)
     server = Server(*flags, log=folder / "log", models=starter_store)
     yield f"127.0.0.1:{server.port}"
@@ -58,9 +59,8 @@ def translate(request, tt_translate, only_busybox, key_file):
         return run(tt_translate, *flags, "--", *words, text=text)
 
     def busybox(server, *words, target="de", key=key_file, text=b""):
-        script = CLIENTS / "busybox" / "tt-translate.sh"
         env = {"PATH": only_busybox, "TT_KEY_FILE": key or ""}
-        return run(only_busybox / "sh", script, server, "en", target, *words, text=text, env=env)
+        return run(only_busybox / "sh", SCRIPT, server, "en", target, *words, text=text, env=env)
 
     return posix if request.param == "posix" else busybox
 
@@ -82,7 +82,7 @@ def test_no_input_gives_no_output(translate, address):
 
 
 def test_reads_a_key_as_notepad_saves_it(translate, address, key_file):
-    key_file.write_bytes(b"\xef\xbb\xbfsesame \r\n\r\n")
+    key_file.write_bytes(f"\ufeff{KEY} \r\n\r\n".encode())
     assert translate(address, "12").stdout == b"12\n"
 
 
@@ -110,6 +110,13 @@ def test_prints_nothing_of_an_incomplete_reply(translate, reply):
     assert_fails(done, RETRY, "reply")
 
 
+def test_busybox_script_finds_an_nc_that_has_no_link(only_busybox, address, key_file, tmp_path):
+    tools = shutil.copytree(only_busybox, tmp_path / "bin", symlinks=True)
+    (tools / "nc").rename(tools / "busybox")
+    env = {"PATH": tools, "TT_KEY_FILE": key_file}
+    assert run(tools / "sh", SCRIPT, address, "en", "de", "12", env=env).stdout == b"12\n"
+
+
 def test_posix_options(tt_translate, address, key_file):
     command = (tt_translate, "-s", address, "-k", key_file, "-t", "de")
     assert run(*command, "-fen", "-cgbk", "valve").stdout == "阀门\n".encode("gbk")
@@ -119,16 +126,16 @@ def test_posix_options(tt_translate, address, key_file):
     assert b"en" in detected.stderr
 
 
-def test_posix_over_a_serial_line(tt_translate, serve, cable):
-    serve("--serial", f"{cable[0]}:9600", "--glossary", GLOSSARY)
-    with os.fdopen(os.open(cable[1], os.O_WRONLY | os.O_NOCTTY), "wb") as line:
+def test_posix_over_a_serial_line(tt_translate, wired):
+    _, port = wired(":9600")
+    with os.fdopen(os.open(port, os.O_WRONLY | os.O_NOCTTY), "wb") as line:
         line.write(b"TRANSLATE en fr\r\n\r\nLeft by a client that was kil")
-    done = run(tt_translate, "-d", f"{cable[1]}:9600", "-f", "en", "-t", "de", text=TEXT)
+    done = run(tt_translate, "-d", f"{port}:9600", "-f", "en", "-t", "de", text=TEXT)
     assert (done.returncode, done.stdout) == (0, TRANSLATION)
 
 
 def test_posix_gives_up_on_a_silent_line(tt_translate, cable):
-    assert_fails(run(tt_translate, "-d", cable[1], "-w1", "-tde", "12"), RETRY, "in time")
+    assert_fails(run(tt_translate, "-d", cable.path, "-w1", "-tde", "12"), RETRY, "in time")
 
 
 @pytest.mark.parametrize(
@@ -180,13 +187,13 @@ def check_micropython(micropython, client, **options):
 
 def test_micropython_over_tcp(micropython, address):
     host, port = address.split(":")
-    check_micropython(micropython, f"telnet_trans.connect('{host}', {port}, key='sesame')")
+    check_micropython(micropython, f"telnet_trans.connect('{host}', {port}, key='{KEY}')")
 
 
-def test_micropython_over_a_serial_line(micropython, serve, cable):
+def test_micropython_over_a_serial_line(micropython, wired):
     # A str goes as UTF-8, whatever the port's own charset is.
-    serve("--serial", f"{cable[0]},charset=gb18030", "--glossary", GLOSSARY)
-    uart = os.open(cable[1], os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
+    _, port = wired(",charset=gb18030")
+    uart = os.open(port, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
     try:
         client = f"telnet_trans.Client(open({uart}, 'r+b'), telnet_trans.SERIAL)"
         check_micropython(micropython, client, pass_fds=[uart])

@@ -7,10 +7,9 @@ import socket
 import pytest
 
 from edge.errors import RequestError, UserError
-from edge.net.client import Client as PythonClient
+from edge.net.client import Client
 from tests.firmware.scripted import play, script
-from tests.firmware.tools import HERE, raw_pty
-from tests.support.server import Client
+from tests.firmware.tools import HERE
 from tests.transcripts.loader import GLOSSARY, SPLITS, TRANSCRIPTS
 
 pytestmark = pytest.mark.device
@@ -45,18 +44,17 @@ def without_wording(reply):
 
 
 @named(each for each in TRANSCRIPTS.values() if not each.scripted)
-def test_server(serve, tmp_path, transcript):
+def test_server(serve, cable, key_file, transcript):
     flags = ["--glossary", GLOSSARY, *transcript.server_flags]
     if transcript.server_key:
-        (tmp_path / "key").write_text(transcript.server_key)
-        flags += ["--key-file", tmp_path / "key"]
-    with contextlib.ExitStack() as stack:
-        if transcript.link == "serial":
-            master, path = stack.enter_context(raw_pty())
-            serve(*flags, "--serial", path + (",auth=true" if transcript.server_key else ""))
-            link = stack.enter_context(Client(master))
-        else:
-            link = stack.enter_context(serve(*flags).connect())
+        key_file.write_text(transcript.server_key)
+        flags += ["--key-file", key_file]
+    if transcript.link == "serial":
+        port = f"{cable.path},auth=true" if transcript.server_key else cable.path
+        link = cable.wait_until_open(serve(*flags, "--serial", port))
+    else:
+        link = serve(*flags).connect()
+    with link:
         link.send(transcript.left_over.encode())
         for request in transcript.requests:
             for sent, expected in request.exchanges:
@@ -114,7 +112,7 @@ def test_python_client(transcript):
     exchanges = [e for r in transcript.requests for e in r.exchanges if b"\x18" not in e[0]]
     for split in SPLITS:
         link, key = ScriptedSocket(exchanges, split), transcript.key
-        with contextlib.closing(PythonClient(link)) as client:
+        with contextlib.closing(Client(link)) as client:
             for request in transcript.requests:
                 lines = [line.decode() for line in request.lines]
                 assert python_outcome(client, request.call, key) == (request.result, lines)

@@ -30,7 +30,7 @@ def compile_c(program, *arguments):
 
 
 @contextlib.contextmanager
-def raw_pty():
+def _raw_pty():
     """The master's descriptor and the slave's path. The slave stays open, and never echoes."""
     master, slave = os.openpty()
     tty.setraw(slave)
@@ -51,7 +51,7 @@ def null_modem():
             for end in select.select([one, other], [], [], 0.1)[0]:
                 os.write(other if end == one else one, os.read(end, 1024))
 
-    with raw_pty() as (one, one_path), raw_pty() as (other, other_path):
+    with _raw_pty() as (one, one_path), _raw_pty() as (other, other_path):
         cable = threading.Thread(target=carry, args=(one, other), daemon=True)
         cable.start()
         try:
