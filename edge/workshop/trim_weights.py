@@ -1,0 +1,86 @@
+"""Reads and rewrites CTranslate2's model.bin, for the matrices that have a row for each token."""
+
+import mmap
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Older files do not name their types, and newer ones may hold anything.
+VERSIONS = range(4, 7)
+_TYPES = ("<f4", "<i1", "<i2", "<i4", "<f2")
+SOURCE_EMBEDDINGS = ("encoder/embeddings/weight", "encoder/embeddings_0/weight")
+TARGET_EMBEDDINGS = "decoder/embeddings/weight"
+
+
+@dataclass
+class Weights:
+    version: int
+    spec: str
+    revision: int
+    variables: dict[str, NDArray[Any]]  # an alias is the same array under another name
+
+
+def read_weights(path: Path) -> Weights | None:
+    """Maps the file. Gives nothing if it is in a format that we do not know."""
+    try:
+        with path.open("rb") as file:
+            return _parse(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    except (IndexError, KeyError, ValueError, struct.error):
+        return None
+
+
+def write_weights(path: Path, weights: Weights) -> None:
+    stored: dict[int, str] = {}
+    for name, array in weights.variables.items():
+        stored.setdefault(id(array), name)
+    with path.open("wb") as file:
+        file.write(struct.pack("<I", weights.version))
+        _write_text(file, weights.spec)
+        file.write(struct.pack("<II", weights.revision, len(stored)))
+        for name in stored.values():
+            array = weights.variables[name]
+            _write_text(file, name)
+            file.write(struct.pack(f"<B{array.ndim}I", array.ndim, *array.shape))
+            file.write(struct.pack("<BI", _TYPES.index(f"<{array.dtype.str[1:]}"), array.nbytes))
+            file.write(array.tobytes())
+        file.write(struct.pack("<I", len(weights.variables) - len(stored)))
+        for name, array in weights.variables.items():
+            if stored[id(array)] != name:
+                _write_text(file, name)
+                _write_text(file, stored[id(array)])
+
+
+def _parse(data: mmap.mmap) -> Weights | None:
+    def number(kind: str) -> int:
+        return int(struct.unpack(f"<{kind}", data.read(struct.calcsize(kind)))[0])
+
+    def text() -> str:
+        return data.read(number("H"))[:-1].decode()
+
+    version = number("I")
+    if version not in VERSIONS:
+        return None
+    weights = Weights(version, text(), number("I"), {})
+    variables = weights.variables
+    for _ in range(number("I")):
+        name = text()
+        shape = [number("I") for _ in range(number("B"))]
+        kind, size = np.dtype(_TYPES[number("B")]), number("I")
+        array = np.frombuffer(data, kind, size // kind.itemsize, data.tell())
+        variables[name] = array.reshape(shape)
+        data.seek(data.tell() + size)
+    for _ in range(number("I")):
+        alias, name = text(), text()
+        variables[alias] = variables[name]
+        if f"{name}_scale" in variables:
+            variables.setdefault(f"{alias}_scale", variables[f"{name}_scale"])
+    return weights
+
+
+def _write_text(file: BinaryIO, text: str) -> None:
+    raw = text.encode() + b"\0"
+    file.write(struct.pack("<H", len(raw)) + raw)
