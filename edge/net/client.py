@@ -15,6 +15,10 @@ _PROTOCOL_CHARACTER = re.compile(r"[\x00\x03\x08\n\r\x18\x7f]")
 _LANGUAGE = re.compile(r"[A-Za-z0-9_-]+")
 
 
+class LinkError(UserError):
+    """The connection failed. Another one may work."""
+
+
 def connect(addresses: Sequence[tuple[str, int]]) -> "Client":
     """To the first address that answers."""
     faults = []
@@ -27,7 +31,7 @@ def connect(addresses: Sequence[tuple[str, int]]) -> "Client":
             link.settimeout(_REPLY_TIMEOUT)
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return Client(link)
-    raise UserError(f"Cannot connect to {', '.join(faults)}. Is the server running?")
+    raise LinkError(f"Cannot connect to {', '.join(faults)}. Is the server running?")
 
 
 class Client:
@@ -54,7 +58,7 @@ class Client:
         body = [_checked(line) for line in lines]
         crc = zlib.crc32(b"\n".join(body))
         header = f"TRANSLATE {source} {target} charset=utf-8 crc={crc:08x}".encode()
-        self._send([header, b"", *(b"." * line.startswith(b".") + line for line in body), b"."])
+        self._send_with_body(header, body)
         count = 0
         for line in self._reply(with_crc=True):
             count += 1
@@ -62,12 +66,20 @@ class Client:
         if count != len(lines):
             raise UserError(f"The server answered {len(lines)} lines with {count}.")
 
+    def detect(self, lines: Sequence[str]) -> str:
+        """The language's code, or `und`."""
+        self._send_with_body(b"DETECT charset=utf-8", [_checked(line) for line in lines])
+        return " ".join(self._reply(with_crc=False)).partition(" ")[0]
+
+    def _send_with_body(self, header: bytes, body: list[bytes]) -> None:
+        self._send([header, b"", *(b"." * line.startswith(b".") + line for line in body), b"."])
+
     def _send(self, lines: list[bytes]) -> None:
         try:
             self._link.sendall(b"\r\n".join(lines) + b"\r\n")
         except OSError as error:
             self._raise_if_error(self._read_line())  # its reason for closing, if it gave one
-            raise UserError(f"The connection to the server failed: {error}.") from error
+            raise LinkError(f"The connection to the server failed: {error}.") from error
 
     def _reply(self, *, with_crc: bool) -> Iterator[str]:
         status = self._read_line()
@@ -98,9 +110,9 @@ class Client:
         try:
             line = self._reader.readline(_MAX_REPLY_LINE)
         except OSError as error:
-            raise UserError(f"The connection to the server failed: {error}.") from error
+            raise LinkError(f"The connection to the server failed: {error}.") from error
         if not line.endswith(b"\r\n"):
-            raise UserError("The server's reply stopped before its end.")
+            raise LinkError("The server's reply stopped before its end.")
         return line[:-2]
 
 

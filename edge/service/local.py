@@ -40,5 +40,8 @@ class LocalTranslator:
                 raise item
             yield item
 
+    def detect(self, lines: Sequence[str]) -> str:
+        return self._service.detect(list(lines))[0]
+
     def close(self) -> None:
         self._service.engine.close()
