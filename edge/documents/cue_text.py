@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ def _piece(rows: list[_Row], webvtt: bool) -> Piece:
     # Tags such as <i> are often closed and opened again on each line.
     each_line = first.lead.endswith(last.lead) and all(
         (row.lead, above.tail) == (last.lead, last.tail) and "<" not in row.body + above.body
-        for above, row in zip(rows, rows[1:], strict=False)
+        for above, row in pairwise(rows)
     )
     if each_line:
         source = unwrap([row.body for row in rows])

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from edge.service.glossary_text import clean_term, line_error, read_lines
+from edge.documents.decoding import line_error
+from edge.service.glossary_text import clean_term, read_lines
 from edge.text.glossary import Glossary
 from edge.text.glossary_words import plain_spelling
 

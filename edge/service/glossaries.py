@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from edge.documents.decoding import line_error
 from edge.errors import Code, RequestError, UserError
 from edge.service.glossary_file import Entry, read_glossary
-from edge.service.glossary_text import line_error
 from edge.text.glossary import Glossary, term_identity
 from edge.text.languages import canonical
 

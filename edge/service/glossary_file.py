@@ -9,9 +9,10 @@ from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.documents.decoding import line_error
 from edge.errors import UserError
 from edge.service.glossary_header import header_columns
-from edge.service.glossary_text import clean_term, line_error, read_lines
+from edge.service.glossary_text import clean_term, read_lines
 
 log = logging.getLogger(__name__)
 
