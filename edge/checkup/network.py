@@ -10,7 +10,7 @@ from edge.checkup.account import Account
 from edge.checkup.finding import Finding, fail, ok, warn
 from edge.checkup.processes import listeners
 from edge.config import Settings
-from edge.net.admission import read_address, trusted_networks
+from edge.net.admission import read_address, read_networks
 from edge.net.discovery.identity import board_id, instance_names
 from edge.net.discovery.links import read_links, served_links
 from edge.net.sockets import show
@@ -84,7 +84,7 @@ def _check_holder(host: str, settings: Settings) -> Finding:
     if holder and not holder.is_server:
         return fail(f"{where} is taken by {holder}.", _OTHER_PORT)
     source = "::1" if ":" in host else "127.0.0.1"
-    if not any(read_address(source) in network for network in trusted_networks(settings)):
+    if not any(read_address(source) in network for network in read_networks(settings, "trusted")):
         if holder:
             return ok(f"{where} is held by telnet-trans")
         text = f"{where} is taken. It was not asked who it is: that would count towards a ban."

@@ -42,7 +42,15 @@ class Machine:
         )
         assert self._holder.stdout.readline() == b"0\n", "making namespaces needs root"
         self.pid = self._holder.pid
-        self.prefix = ("nsenter", f"--target={self.pid}", "--net", "--mount", f"--wd={ROOT}")
+        self.prefix = (
+            "nsenter",
+            f"--target={self.pid}",
+            "--net",
+            "--mount",
+            "env",
+            "-C",
+            str(ROOT),
+        )
         self.command = (*self.prefix, *COMMAND)
         self._processes = []
 

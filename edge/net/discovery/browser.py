@@ -127,9 +127,10 @@ def _open_askers(stack: contextlib.ExitStack) -> dict[socket.socket, Destination
                 if isinstance(ip.ip, str) and not ip.ip.startswith("127."):
                     asker = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
                     asker.bind((ip.ip, 0))
+                    askers[asker] = (GROUP_4, PORT)
+                    # This may fail, as under QEMU: on Linux the bound address picks the link.
                     own = socket.inet_aton(ip.ip)
                     asker.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, own)
-                    askers[asker] = (GROUP_4, PORT)
                 elif isinstance(ip.ip, tuple) and (zone := ip.ip[2]):
                     asker = stack.enter_context(socket.socket(socket.AF_INET6, socket.SOCK_DGRAM))
                     askers[asker] = (GROUP_6, PORT, 0, zone)
