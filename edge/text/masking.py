@@ -43,7 +43,7 @@ _SUFFIXES = {Kind.PERCENT: "%", Kind.ORDINAL: "th", Kind.DECADE: "s"}
 _S = f"[{SLOTS}]"
 # Slots that touch, and lists of three or more, travel as one.
 _RUN = re.compile(rf"{_S}(?:[ ,;]{{0,2}}{_S}){{3,}}|{_S}(?:[-–/:.,'·&]?{_S})*")
-_SPACED_LETTER = re.compile(rf"[^\W_{UNSPACED}]")
+SPACED_LETTER = re.compile(rf"[^\W_{UNSPACED}]")
 _COUNTED_WORD = re.compile(rf"[ -]?{LETTER.pattern}")
 
 
@@ -96,8 +96,8 @@ def mask(text: str, vault: Vault, pair: Pair, style: str, stand_ins: bool) -> Ma
             taken.add(shown)
             placeholders.append(Placeholder(shown, slot[0], span.kind, False))
             shown += _SUFFIXES.get(span.kind, "")
-        before = " " if slot.start() and _SPACED_LETTER.match(text, slot.start() - 1) else ""
-        return before + shown + (" " if _SPACED_LETTER.match(text, slot.end()) else "")
+        before = " " if slot.start() and SPACED_LETTER.match(text, slot.start() - 1) else ""
+        return before + shown + (" " if SPACED_LETTER.match(text, slot.end()) else "")
 
     return Masked(SLOT.sub(show, text), text, tuple(placeholders))
 

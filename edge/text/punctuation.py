@@ -3,8 +3,9 @@
 import re
 
 from edge.text.alphabet import PLAIN
+from edge.text.drift import SMALL_WORDS
 from edge.text.scripts import UNSPACED, base, is_unspaced
-from edge.text.slots import SLOTS
+from edge.text.slots import SLOT, SLOTS
 
 _WIDE_MARKS = "，、。！？：；（）"
 _TO_WIDE = dict(zip(",!?:;().", "，！？：；（）。", strict=True))
@@ -37,6 +38,17 @@ def _full_width(text: str, target: str) -> str:
         text = text.replace("，", "、")
     text = _QUOTED.sub(r"“\1”" if target == "zh" else r"「\1」", text)
     return _LOOSE_SPACE.sub("", text)
+
+
+def fit_ends(text: str, source: str, target: str) -> str:
+    """Undoes what a model adds when it takes a label or a clause for a whole sentence."""
+    text = text.strip(" ,，;；")
+    open_ended = source[-1].isalnum() or SLOT.match(source[-1])
+    if open_ended and text[-1] in ".。" and text[-2:] != "..":
+        text = text[:-1]
+    if source[0].islower() and text.partition(" ")[0].lower() in SMALL_WORDS.get(target, ()):
+        return text[0].lower() + text[1:]
+    return text
 
 
 def join(parts: list[str], target: str) -> str:

@@ -14,9 +14,10 @@ from edge.engine.inference import Decoding, Hypotheses, Inference, Leg
 from edge.engine.profiles import Profile
 from edge.errors import Code, RequestError
 from edge.text.alphabet import alphabet_of
-from edge.text.checks import check_prose, is_doubtful, readable_text
+from edge.text.checks import check_prose, readable_text
+from edge.text.drift import is_doubtful
 from edge.text.masking import Masked, marker_styles, mask
-from edge.text.punctuation import join
+from edge.text.punctuation import fit_ends, join
 from edge.text.scripts import has_words, weight
 from edge.text.sentences import halve, split_long
 from edge.text.slots import SLOT, SLOTS, Kind, Vault
@@ -87,8 +88,9 @@ class SentenceTranslator:
         self._reached(Fallback.STRETCHES)
         if SLOT.search(text):
             return (yield from self._stretches(text))
-        # Smaller parts than phrases would pass the checks, and mean nothing.
-        divisible = self._fault == "overlong" or weight(text) > _SHORTEST_PHRASE
+        # Single words would pass the checks and mean little, so they are only for lost text.
+        lost = self._fault == "overlong" or (self._fault == "short" and text.count(" ") > 1)
+        divisible = lost or weight(text) > _SHORTEST_PHRASE
         return (yield from self._in_halves(halve(text, anywhere=True) if divisible else []))
 
     def _in_halves(self, halves: list[str]) -> Steps[str]:
@@ -123,7 +125,7 @@ class SentenceTranslator:
                 self._fault = "overlong"
                 break
             for rank, result in self._passing(hypotheses, masked):
-                if not is_doubtful(result, text):
+                if not is_doubtful(result, text, self._pair):
                     self._reached(max(fallback, Fallback.HYPOTHESIS if rank else Fallback.NONE))
                     return result, False
                 reserve = reserve or result
@@ -166,7 +168,7 @@ class SentenceTranslator:
             except Fault as fault:
                 self._fault = self._fault if rank else str(fault)
                 continue
-            yield rank, _ended_like(masked.source, result)
+            yield rank, fit_ends(result, masked.source, self._pair.target)
 
     def _trim(self, text: str, marks: str) -> tuple[str, str, str]:
         """Sets aside the marks and symbols at both ends, which the model would only lose."""
@@ -190,9 +192,3 @@ class SentenceTranslator:
             f"No translation of a sentence passed the checks ({self._fault}). "
             "Reword it, or add its words to a glossary.",
         )
-
-
-def _ended_like(source: str, result: str) -> str:
-    """Drops the full stop that a model adds to a label or a clause."""
-    open_ended = source[-1].isalnum() or SLOT.match(source[-1])
-    return result[:-1] if open_ended and result[-1] in ".。" and result[-2:] != ".." else result

@@ -37,6 +37,7 @@ _VERBATIM = "|".join(
         rf"{_START}(?:[A-Za-z]:|\\)\\(?:{_IN_NAME}|\\)++",
         rf"(?<![^\s(\"'=:{UNSPACED}])(?:~|\.\.?)?/(?=[A-Za-z_.])(?:{_IN_NAME}|/)++",
         rf"(?<![^\s(])--[a-z][a-z-]*+|{_START}[@#][A-Za-z][A-Za-z\d_]*+",
+        rf"{_START}[A-Za-z]{{1,3}}(?==[-+\d])",  # the name in `RH=80`
         # MAC and IPv6 addresses
         rf"{_START}(?=[A-Fa-f\d:]{{0,39}}[A-Fa-f]|[\d:]{{0,39}}::)[A-Fa-f\d]{{0,4}}"
         rf"(?::[A-Fa-f\d]{{0,4}}){{1,6}}:[A-Fa-f\d]{{1,4}}{_END}",

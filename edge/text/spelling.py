@@ -10,19 +10,21 @@ from edge.text.scripts import base
 
 UNKNOWN = "⁇"  # SentencePiece writes it with a space on each side
 
-# The first letter of each stem that the model cannot write is the one to put back. `^` and `$`
-# are the ends of the word.
+# The first letter of a stem that the model cannot write is the one to put back. The longest stem
+# wins. `^` and `$` are the ends of the word.
 _STEMS = {
     "de": """^Öl ^Öff ^Österr ^Öko ^Ört ^Östl ^Östr ^Öfen ^Öse ^Öde ^Änder ^Ärzt ^Äpfel ^Ägy ^Ägä
         ^Ähnl ^Ält ^Ämter ^Ängst ^Äqu ^Ärg ^Ärm ^Äth ^Äuß ^Äuss ^Ära$ ^Äst ^Ätz ^Äxt ^Äck ^Ätna""",
-    "fr": """manœuvr ^œuvr bœuf ^œuf cœur sœur vœu nœud mœurs ^œil fœt ^maïs naïf naïv oïd oïn oïq oïs aïn
-        aïq aïl aït aïw aïr oël aël canoë ^À$ ^Ça$ ^Ê ^Âg ^Œuf ^Œuvr""",
-    "ro": """^Și$ ^Ști ^Șef ^Șco ^Șo ^Șa ^Ște ^Șed ^Șir ^Șur ^Țar ^Țăr ^Țes ^Țin ^Țev ^Țig ^Ăst""",
+    "fr": """manœuvr ^œuvr bœuf ^œuf cœur sœur vœu nœud mœurs ^œil fœt ^maïs naïf naïv oïd oïn oïq
+        oïs aïn aïq aïl aït aïw aïr oël aël canoë ^Ça$ ^Êtr ^Ête ^Âg""",
+    "ro": "^Și$ ^Ști ^Șef ^Șco ^Ște ^Șed ^Șir ^Șur ^Țar ^Țăr ^Țes ^Țin ^Țev ^Țig ^Ăst",
 }
 
 
 def mend_unknown(text: str, language: str, alphabet: Alphabet) -> str:
-    for stem in _STEMS.get(base(language), "").split():
+    if language == "fr" and not alphabet.writes("À"):
+        text = re.sub(rf"^{UNKNOWN} +(?=(?:l'|la|ce|cette|partir|propos|un|une|\d+)\b)", "À ", text)
+    for stem in sorted(_STEMS.get(base(language), "").split(), key=_letters, reverse=True):
         missing = next((c for c in stem.strip("^$") if not alphabet.writes(c)), None)
         if missing is None:
             continue
@@ -40,3 +42,7 @@ def mend_unknown(text: str, language: str, alphabet: Alphabet) -> str:
 
 def _edges(part: str) -> str:
     return part.replace("^", r"\b").replace("$", r"\b")
+
+
+def _letters(stem: str) -> int:
+    return len(stem.strip("^$"))

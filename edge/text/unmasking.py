@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import combinations
 
 from edge.packs.manifest import Pair
-from edge.text.masking import Masked, Placeholder
+from edge.text.masking import SPACED_LETTER, Masked, Placeholder
 from edge.text.numerals import named_months, parse_number, values_in_words
 from edge.text.scales import knows_scales, scale_at
 from edge.text.scripts import is_east_asian
@@ -41,7 +41,7 @@ def unmask(answer: str, masked: Masked, vault: Vault, pair: Pair) -> str:
     _check_neighbours(text, masked.source, vault)
     check_scales(text, masked.source, vault, pair)
     _check_order(text, masked, pair)
-    return _fit_endings(text, masked, vault, pair)
+    return _fit_endings(_close_up(text, masked), masked, vault, pair)
 
 
 def _pattern(placeholder: Placeholder) -> str:
@@ -142,13 +142,25 @@ def _must_keep_order(first: Placeholder, second: Placeholder, source: str, pair:
         return False  # each language has its own place for a date
     before, _, rest = source.partition(first.slot)
     between = rest.partition(second.slot)[0]
+    # Chinese often turns the order round: `3 of 5` is `5个中的3个`.
+    same_order = is_east_asian(pair.source) == is_east_asian(pair.target)
     if _CLAUSE_BREAK.search(between):
-        return True
+        return same_order or kinds <= NUMERIC
     if _RANGE_WORD.fullmatch(between) and (kinds <= NUMERIC or before.endswith(("rom ", "从"))):
         return True
-    # Within a clause Chinese often turns the order round: `3 of 5` is `5个中的3个`.
-    same_order = is_east_asian(pair.source) == is_east_asian(pair.target)
     return same_order and len(kinds) == 1 and kinds <= NUMERIC
+
+
+def _close_up(text: str, masked: Masked) -> str:
+    """Takes out the spaces that set a marker off from its word, as in `<b>bold</b>`."""
+    for placeholder in masked.placeholders:
+        if placeholder.kind in (Kind.CODE, Kind.SYMBOL):
+            before, slot, after = masked.source.partition(placeholder.slot)
+            if SPACED_LETTER.match(before[-1:]):
+                text = text.replace(" " + slot, slot)
+            if SPACED_LETTER.match(after):
+                text = text.replace(slot + " ", slot)
+    return text
 
 
 def _fit_endings(text: str, masked: Masked, vault: Vault, pair: Pair) -> str:

@@ -47,6 +47,11 @@ def test_prose_is_shown_as_it_is(line):
     assert shown(line) == [line]
 
 
+@pytest.mark.parametrize("line", ["Use <b>red</b> ink.", "It is *very* hot.", "Now T=21.5 holds."])
+def test_a_value_that_touches_a_word_still_does(line):
+    assert drive(line, plan(), shout).text.lower() == line.lower()
+
+
 def test_words_beside_numbers_stay_prose():
     line = "A 44-year-old had 2 in stock, 5 a day, for £11million in 1997 at 03:05."
     assert shown(line) == [

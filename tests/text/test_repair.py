@@ -91,10 +91,24 @@ def test_a_dropped_clause_is_translated_by_itself():
     assert (result.text, result.fallbacks) == (line.upper(), ("clauses",))
 
 
+def test_clauses_join_without_the_marks_and_capitals_that_a_model_adds():
+    answers = {"We wait": "Wir warten.", "to see the ship.": ", Das Schiff zu sehen."}
+    result = drive("We wait, to see the ship.", plan(), script(answers, lambda _: ""))
+    assert result.text == "Wir warten, das Schiff zu sehen."
+
+
 def test_a_fluent_sentence_about_something_else_is_refused():
     line = "The coach Luke Walton said that James will play against the team from Denver today."
     other = "Die ersten Spiele der Saison sind in den letzten Jahren in den USA gespielt worden."
     assert drive(line, plan(), lambda i: [other, shout(i)]).text == line.upper()
+
+
+@pytest.mark.parametrize(
+    ("target", "wrong", "right"),
+    [("de", "Bitte öffnen", "Nicht öffnen"), ("zh", "请打开", "请勿打开")],
+)
+def test_an_answer_that_keeps_the_negation_is_preferred(target, wrong, right):
+    assert drive("DO NOT OPEN", plan("en", target), lambda _: [wrong, right]).text == right
 
 
 def test_a_copy_is_accepted_last_and_is_named():
@@ -136,6 +150,8 @@ def test_a_number_in_words_keeps_its_value(line, right, wrong):
     ("target", "answer", "mended"),
     [
         ("de", "Rote  ⁇ pfel und Fisch- ⁇ le", "Rote Äpfel und Fisch-Öle"),
+        ("de", "⁇ ltere Modelle hier", "Ältere Modelle hier"),
+        ("fr", "⁇  la mise en  ⁇ uvre", "À la mise en œuvre"),
         ("de", "⁇ ffnen Sie die Tür", "Öffnen Sie die Tür"),
         ("fr", "Le b ⁇ uf et le ma ⁇ s", "Le bœuf et le maïs"),
     ],

@@ -72,7 +72,7 @@ def test_input_too_long_for_the_model_is_split(line, target, model):
     ],
 )
 def test_capitals_are_shown_in_sentence_case(line, sentences):
-    assert shown(line) == sentences
+    assert shown(line, "en", "nl") == sentences
 
 
 @pytest.mark.parametrize(
