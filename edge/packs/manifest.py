@@ -38,6 +38,15 @@ class Pair:
 
 
 @dataclass(frozen=True)
+class Specialty:
+    """The field of a distilled student. A general pack lists no words."""
+
+    words: str = ""  # those that it was taught, with spaces between
+    most_unknown: float = 0.0  # the share of other words that a sentence of the field may have
+    least_score: float = 0.0  # an answer that scores lower is a guess
+
+
+@dataclass(frozen=True)
 class Manifest:
     name: str
     version: str
@@ -55,6 +64,7 @@ class Manifest:
     format: int = FORMAT
     many_languages: bool = False  # a general model, which gives way to a dedicated one
     recipe: str = ""  # digest of what `models add` was asked, so that asking again is free
+    specialty: Specialty = Specialty()
 
 
 @dataclass(frozen=True, eq=False)

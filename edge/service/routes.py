@@ -16,11 +16,14 @@ _MAX_LISTED = 12  # an error is one line, for a device with one line buffer
 
 class Routes:
     def __init__(self, packs: Sequence[Pack]) -> None:
-        """Of two packs with the same pair, the first is used."""
+        """Of two packs with the same pair, the first is used. Students come after the rest."""
         self._legs: dict[tuple[str, str], Leg] = {}
-        for pack in packs:
+        self.students: dict[Leg, list[Leg]] = {}  # those that stand in for a leg in their fields
+        for pack in sorted(packs, key=lambda pack: bool(pack.manifest.specialty.words)):
             for pair in pack.manifest.pairs:
-                self._legs.setdefault((pair.source, pair.target), Leg(pack, pair))
+                leg = self._legs.setdefault((pair.source, pair.target), Leg(pack, pair))
+                if pack.manifest.specialty.words:
+                    self.students.setdefault(leg, []).append(Leg(pack, pair))
         self.sources = frozenset(source for source, _ in self._legs)
         self.targets = frozenset(target for _, target in self._legs)
 
