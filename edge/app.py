@@ -10,32 +10,42 @@ from edge import __version__
 from edge.config import DialLink, SerialPort, Settings
 from edge.errors import Code, RequestError, UserError
 from edge.loop import Loop
-from edge.net.admission import trusted_networks
+from edge.net.admission import Admission, read_networks
 from edge.net.permanent import PermanentLink
 from edge.net.sockets import show
 from edge.net.systemd import Notifier
 from edge.net.tcp import TcpServer, beyond_loopback, numeric_hosts
 from edge.protocol.charsets import declared_charset
+from edge.protocol.front import Front, LineFront
 from edge.service.cache_file import load_cache, save_cache
 from edge.service.service import Service
+from edge.text.languages import canonical
 
 if TYPE_CHECKING:
     from edge.net.discovery.advertiser import Advertiser
 
 log = logging.getLogger(__name__)
 
-_NEED_A_RESTART = ("host", "port", "name", "no_discovery")
+_NEED_A_RESTART = (
+    *("host", "port", "http_port", "name", "no_discovery"),
+    *("redis", "redis_expiry", "redis_timeout"),
+)
 _LAST_WORDS_SECONDS = 1.0  # for the errors to leave, once the time to drain has run out
 
 
 def check_settings(settings: Settings) -> None:
     """Checks what takes more than one value's form to judge."""
-    trusted_networks(settings)
+    read_networks(settings, "trusted")
+    read_networks(settings, "proxy_from")
     links: tuple[SerialPort | DialLink, ...] = (*settings.serial, *settings.dial)
     for name in (settings.charset, *(link.charset for link in links if link.charset)):
         declared_charset(name)
     if not settings.key_file and any(port.auth for port in settings.serial):
         raise UserError("A serial port has auth=on, but no --key-file is set.")
+    for name in ("default_source", "default_target"):
+        code = getattr(settings, name)
+        if code != getattr(Settings, name) and not canonical(code):
+            raise UserError(f"{name}: {code!r} is not a language code, such as en or zh-TW.")
     devices = [port.device for port in settings.serial]
     if twice := {device for device in devices if devices.count(device) > 1}:
         raise UserError(f"The serial port {min(twice)} is given twice.")
@@ -60,7 +70,14 @@ class App:
         self._notifier = Notifier(self._loop)
         self._service = Service(self._loop, settings)
         self._service.engine.on_outdated = self._make_way
-        self._tcp = TcpServer(self._loop, self._service)
+        self._admission = Admission(settings, self._service.counters)
+        self._tcp = self._listen(LineFront(self._service), settings.port)
+        self._ports = {"listening on": self._tcp}
+        if settings.http_port is not None:
+            from edge.protocol.http.front import HttpFront
+
+            http = self._listen(HttpFront(self._service), settings.http_port)
+            self._ports = {"HTTP is on": http} | self._ports
         self._links: dict[tuple[SerialPort | DialLink, str], PermanentLink] = {}
         self._closing_links: list[PermanentLink] = []
         self._advertiser: Advertiser | None = None
@@ -68,7 +85,7 @@ class App:
         self._status = 0
 
     def run(self) -> int:
-        service, tcp = self._service, self._tcp
+        service = self._service
         self._loop.on_signal(signal.SIGHUP, self._reload)
         self._loop.on_signal(signal.SIGTERM, self._stop)
         self._loop.on_signal(signal.SIGINT, self._stop)
@@ -80,8 +97,9 @@ class App:
             self._advertise()
             pairs = ", ".join(map(" ".join, service.routes.direct_pairs()))
             log.info("telnet-trans %s translates %s", __version__, pairs)
-            for host in tcp.hosts:
-                log.info("listening on %s", show(host, tcp.port))
+            for label, server in self._ports.items():
+                for host in server.hosts:
+                    log.info("%s %s", label, show(host, server.port))
             self._notifier.ready()
             self._loop.run_until(self._finished)
         finally:
@@ -93,11 +111,15 @@ class App:
         log.info("stopped")
         return self._status
 
+    def _listen(self, front: Front, port: int) -> TcpServer:
+        return TcpServer(self._loop, self._service, self._admission, front, port)
+
     def _finished(self) -> bool:
         if not self._service.draining:
             return False
         links_drained = all(link.drained for link in self._closing_links)
-        return self._out_of_time or (self._tcp.drained and links_drained)
+        ports_drained = all(server.drained for server in self._ports.values())
+        return self._out_of_time or (ports_drained and links_drained)
 
     def _open_links(self) -> None:
         """Brings the links in line with the settings. Those that have not changed stay open."""
@@ -137,7 +159,7 @@ class App:
             self._advertiser.start()
 
     def _reload(self) -> None:
-        if self._service.draining:
+        if self._service.leaving:
             return
         self._notifier.reloading()
         try:
@@ -148,7 +170,7 @@ class App:
         except UserError as error:
             log.error("not reloaded, and running on as before: %s", error)
         else:
-            self._tcp.admission.configure(settings)
+            self._admission.configure(settings)
             self._open_links()
             self._advertise()
             for name in _NEED_A_RESTART:
@@ -164,12 +186,17 @@ class App:
         self._loop.soon(self._stop)
 
     def _stop(self) -> None:
-        if self._service.draining:  # the one-file binary can deliver a signal twice
+        if self._service.leaving:  # the one-file binary can deliver a signal twice
             return
         log.info("stopping, once accepted requests are done")
-        self._service.draining = True
+        self._service.leaving = True
         self._notifier.stopping()
-        self._tcp.drain()
+        self._loop.after(self._service.settings.drain_notice, self._drain)
+
+    def _drain(self) -> None:
+        self._service.draining = True
+        for server in self._ports.values():
+            server.drain()
         self._close_links(list(self._links))
         self._loop.after(self._service.settings.drain_timeout, self._cut_short)
 

@@ -122,13 +122,14 @@ def _convert(field: dataclasses.Field[Any], value: object, where: str, base: Pat
     if get_origin(field.type) is tuple:
         items = value if isinstance(value, list) else [value]
         return tuple(_item(get_args(field.type)[0], item, where, base) for item in items)
-    result = _item(Path if field.type == Path | None else field.type, value, where, base)
+    kind = next(iter(get_args(field.type)), field.type)  # of `X | None`, X
+    result = _item(kind, value, where, base)
     if choices := field.metadata.get("choices"):
         result = result.lower() if isinstance(result, str) else result
         if result not in choices:
             advice = suggestion(str(result), map(str, choices))
             raise UserError(f"{where} cannot be {value!r}. {advice}")
-    elif field.type in (int, float):
+    elif kind in (int, float):
         least, most = field.metadata["least"], field.metadata["most"]
         if not least <= result <= most:
             raise UserError(f"{where} must be from {least:g} to {most:.0f}, not {value}.")

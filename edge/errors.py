@@ -20,10 +20,11 @@ class UserError(Exception):
 class RequestError(UserError):
     """A refused or failed request. The advice is ASCII and never repeats the user's text."""
 
-    def __init__(self, code: Code, advice: str) -> None:
+    def __init__(self, code: Code, advice: str, retry_after: int = 0) -> None:
         super().__init__(f"{code} {advice}")
         self.code = code
         self.advice = advice
+        self.retry_after = retry_after  # seconds, where the wait is known
 
 
 def describe_fault(error: BaseException) -> str:

@@ -45,6 +45,7 @@ class WorkerProcess:
                 pass_fds=[theirs.fileno()],
                 env=os.environ | worker_environment(),
             )
+        self.pid = self._process.pid
         self._link.setblocking(False)
         loop.watch(self._link.fileno(), READ, self._read)
 

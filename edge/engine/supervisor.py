@@ -52,6 +52,8 @@ class Supervisor:
         self._pause = 0.0
         self._paused_until = 0.0
         self._load_began = 0.0
+        self.load_seconds = 0.0
+        self.unloadable: set[str] = set()  # fingerprints of packs whose last load failed
         self.on_outdated: Callable[[], object] = lambda: None
 
     @property
@@ -62,12 +64,21 @@ class Supervisor:
             return "loading"
         return "busy" if self._running else "ready"
 
+    @property
+    def pid(self) -> int | None:
+        return self._worker.pid if self._worker else None
+
+    @property
+    def failing(self) -> bool:
+        return self._paused_until - time.monotonic() > _SHORT_PAUSE
+
     def configure(self, settings: Settings, preload: Pack | None, *, restart: bool) -> None:
         """`restart` replaces the worker, once it has finished its sentence."""
         self._settings, self._preload = settings, preload
         if restart:
             self._stale = self._worker is not None
             self._pause = self._paused_until = 0.0
+            self.unloadable.clear()
         self._proceed()
 
     def start(self) -> None:
@@ -90,6 +101,7 @@ class Supervisor:
             "text": inference.text,
             "decoding": inference.decoding,
         }
+        self._counters["model_calls"] += 1
         self._next = _Call(message, on_outcome)
         self._loop.soon(self._proceed)
 
@@ -115,7 +127,7 @@ class Supervisor:
             if self._settings.unload_after:
                 self._loop.after(self._settings.unload_after, self._unload)
         elif self._next:
-            if self._paused_until - time.monotonic() <= _SHORT_PAUSE:
+            if not self.failing:
                 self._loop.at(self._paused_until, self.start)
             else:
                 call, self._next = self._next, None
@@ -134,11 +146,13 @@ class Supervisor:
             self._load_began = time.monotonic()
             self._loop.after(self._settings.load_timeout, self._overdue)
         elif "loading" in message:
-            log.info("loaded a pack in %.2f s", time.monotonic() - self._load_began)
-            self._load_began = 0.0
+            self.load_seconds, self._load_began = time.monotonic() - self._load_began, 0.0
+            log.info("loaded a pack in %.2f s", self.load_seconds)
             self._counters["model_loads"] += 1
             self._loop.after(self._settings.inference_timeout, self._overdue)
         elif call := self._running:
+            if self._load_began:
+                self.unloadable.add(call.message["fingerprint"])
             self._running, self._load_began = None, 0.0
             self._loop.cancel(self._overdue)
             call.on_outcome(self._outcome(call, message))
@@ -160,6 +174,7 @@ class Supervisor:
         if "error" in message:
             log.error("%s", message["error"])
             return RequestError(Code.MODEL, "The model could not load or run. Try later.")
+        self.unloadable.discard(call.message["fingerprint"])
         if "text" in call.message:
             self._pause = 0.0
         return tuple(Hypothesis(*fields) for fields in message["hypotheses"])

@@ -25,11 +25,11 @@ def read_address(text: str) -> Address:
     return getattr(address, "ipv4_mapped", None) or address
 
 
-def trusted_networks(settings: Settings) -> list[Network]:
+def read_networks(settings: Settings, name: str) -> list[Network]:
     try:
-        return [ipaddress.ip_network(text, strict=False) for text in settings.trusted]
+        return [ipaddress.ip_network(text, strict=False) for text in getattr(settings, name)]
     except ValueError as error:
-        raise UserError(f"trusted: {error}. Write it like 192.0.2.0/24.") from error
+        raise UserError(f"{name}: {error}. Write it like 192.0.2.0/24.") from error
 
 
 class Admission:
@@ -41,18 +41,23 @@ class Admission:
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
-        self._trusted = trusted_networks(settings)
+        self._trusted = read_networks(settings, "trusted")
+        self._proxies = read_networks(settings, "proxy_from")
         self._settings = settings
 
     def trusts(self, address: Address) -> bool:
-        return any(address in network for network in self._trusted)
+        """A ban on a load balancer would shut out its health checks."""
+        return self.is_proxy(address) or any(address in network for network in self._trusted)
+
+    def is_proxy(self, address: Address) -> bool:
+        return any(address in network for network in self._proxies)
 
     def enter(self, address: Address) -> None:
         """Raises RequestError, or counts the connection until `leave`."""
         if not self.trusts(address):
             if (left := self._banned_until.get(address, 0) - time.monotonic()) > 0:
                 advice = f"This address is banned. Connect again in {int(left) + 1} seconds."
-                raise RequestError(Code.BUSY, advice)
+                raise RequestError(Code.BUSY, advice, retry_after=int(left) + 1)
             if self._open[address] >= self._settings.max_connections_per_address:
                 raise RequestError(Code.BUSY, "Too many connections from this address. Close one.")
         if self._counters["connections"] >= self._settings.max_connections:

@@ -4,39 +4,56 @@ import logging
 import os
 import time
 from collections.abc import Callable
+from enum import Enum, auto
 
-from edge.errors import Code, RequestError, describe_fault
+from edge.errors import Code, describe_fault
 from edge.loop import READ, WRITE, Loop
-from edge.protocol.conversation import Conversation, LinkRules
+from edge.protocol.dialogue import NEVER, Dialogue
 from edge.service.service import Service
 
 log = logging.getLogger(__name__)
 
 # Small, so that one read parses into little, and a flood cannot hold up the other links.
 _READ_SIZE = 4096
-_NEVER = float("inf")
+
+
+class Patience(Enum):
+    STRANGER = auto()
+    TRUSTED = auto()  # may idle
+    PERMANENT = auto()  # may also leave its replies unread
 
 
 class Connection:
     """The owner closes the descriptor, in `on_close`."""
 
     def __init__(
-        self, loop: Loop, service: Service, fd: int, rules: LinkRules, on_close: Callable[[], None]
+        self,
+        loop: Loop,
+        service: Service,
+        fd: int,
+        converse: Callable[[Callable[[], None]], Dialogue],
+        patience: Patience,
+        on_close: Callable[[], None],
     ) -> None:
+        self._patience = patience
         self._loop = loop
         self._service = service
         self._fd = fd
         self._on_close = on_close
         self._update_due = False
         self._closed = False
-        self._opened = self._last_activity = self._last_text = self._last_write = time.monotonic()
-        self._alarm = _NEVER
-        self.conversation = Conversation(service, rules, self._changed)
+        self._last_activity = self._last_text = time.monotonic()
+        self._alarm = NEVER
+        self.conversation = converse(self._changed)
         self._changed()
 
     def drain(self) -> None:
         self.conversation.end_input(Code.BUSY, "The server is stopping. Send it again later.")
         self._changed()
+
+    def feed(self, data: bytes) -> None:
+        """For input that was read before this object took over."""
+        self._guarded(lambda: self.conversation.feed(data))
 
     def close(self) -> None:
         if not self._closed:
@@ -47,9 +64,13 @@ class Connection:
             self._on_close()
 
     def _ready(self, events: int) -> None:
+        if events & READ:
+            self._guarded(self._read)
+        self._changed()
+
+    def _guarded(self, action: Callable[[], None]) -> None:
         try:
-            if events & READ:
-                self._read()
+            action()
         except BlockingIOError:
             pass
         except OSError:
@@ -57,7 +78,6 @@ class Connection:
         except Exception as error:  # a bug met by one client must not stop the appliance
             log.error("a connection failed: %s", describe_fault(error))
             self.close()
-        self._changed()
 
     def _read(self) -> None:
         data = os.read(self._fd, _READ_SIZE)
@@ -67,7 +87,7 @@ class Connection:
         if data:
             self.conversation.feed(data)
         else:
-            advice = "The input ended inside a request. End it with a dot and a line end."
+            advice = "The input ended inside a request. Send all of it, with its last line end."
             self.conversation.end_input(Code.SYNTAX, advice)
 
     def _changed(self) -> None:
@@ -81,12 +101,8 @@ class Connection:
         if self._closed:
             return
         conversation = self.conversation
-        try:
-            self._write()
-        except OSError:
-            self.close()
-            return
-        if conversation.finished:
+        self._guarded(self._write)
+        if self._closed or conversation.finished:
             self.close()
             return
         events = (READ if conversation.wants_input else 0) | (WRITE if conversation.output else 0)
@@ -100,16 +116,13 @@ class Connection:
     def _write(self) -> None:
         output = self.conversation.output
         if output:
-            try:
-                del output[: os.write(self._fd, output)]
-            except BlockingIOError:
-                return
+            del output[: os.write(self._fd, output)]
             # The client's clocks do not run while it is being answered.
-            self._last_activity = self._last_text = self._last_write = time.monotonic()
+            self._last_activity = self._last_text = time.monotonic()
             self.conversation.advance()
 
     def _check_time(self) -> None:
-        self._alarm = _NEVER
+        self._alarm = NEVER
         deadline, action = self._next_limit()
         if deadline <= time.monotonic():
             action()
@@ -117,27 +130,17 @@ class Connection:
 
     def _next_limit(self) -> tuple[float, Callable[[], None]]:
         conversation, settings = self.conversation, self._service.settings
-        rules, login = conversation.rules, conversation.login
-        limit: tuple[float, Callable[[], None]] = (_NEVER, self.close)
+        limit: tuple[float, Callable[[], None]] = (NEVER, self.close)
         if conversation.output:
-            if not rules.permanent:  # a client that does not read
-                since = max(self._last_write, self._last_text)
-                limit = (since + settings.request_timeout, self.close)
-        elif conversation.busy:
+            if self._patience is Patience.PERMANENT:
+                return limit
+            return self._last_text + settings.request_timeout, self.close  # it does not read
+        if conversation.busy:
             pass
         elif conversation.inside_request:
             limit = (self._last_text + settings.request_timeout, conversation.stall)
-        elif not rules.trusted:
-            limit = (self._last_activity + settings.idle_timeout, self._too_idle)
-        if login.needed and not (login.succeeded or rules.permanent or conversation.output):
-            deadline = self._opened + settings.auth_timeout
-            if deadline <= limit[0]:
-                limit = (deadline, self._not_authenticated)
+        elif self._patience is Patience.STRANGER:
+            limit = (self._last_activity + settings.idle_timeout, conversation.idle_out)
+        if conversation.deadline < limit[0]:
+            return conversation.deadline, conversation.expire
         return limit
-
-    def _too_idle(self) -> None:
-        self.conversation.dismiss(RequestError(Code.TIMEOUT, "Idle for too long. Connect again."))
-
-    def _not_authenticated(self) -> None:
-        advice = "No key came in time. Connect again and send AUTH first."
-        self.conversation.dismiss(RequestError(Code.TIMEOUT, advice))

@@ -1,12 +1,13 @@
 """A link that we keep open ourselves, and open again whenever it is lost."""
 
+import functools
 import logging
 import time
 from abc import ABC, abstractmethod
 
 from edge.loop import Loop
-from edge.net.connection import Connection
-from edge.protocol.conversation import LinkRules
+from edge.net.connection import Connection, Patience
+from edge.protocol.conversation import Conversation, LinkRules
 from edge.service.service import Service
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,10 @@ class PermanentLink(ABC):
             return
         self._report(logging.INFO, "is open")
         self._opened_at = time.monotonic()
-        self._connection = Connection(self._loop, self._service, fd, self._rules, self._lost)
+        converse = functools.partial(Conversation, self._service, self._rules)
+        self._connection = Connection(
+            self._loop, self._service, fd, converse, Patience.PERMANENT, self._lost
+        )
 
     def _failed(self, reason: str) -> None:
         if not self._wanted:

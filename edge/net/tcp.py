@@ -6,14 +6,14 @@ import logging
 import socket
 
 from edge.config import Settings
-from edge.errors import RequestError, UserError
+from edge.errors import Code, RequestError, UserError
 from edge.loop import READ, Loop
 from edge.net import sockets
 from edge.net.admission import Address, Admission, read_address
-from edge.net.connection import Connection
-from edge.protocol.charsets import declared_charset
-from edge.protocol.conversation import LinkRules
-from edge.protocol.replies import error_reply
+from edge.net.connection import Connection, Patience
+from edge.net.proxied import ProxyHeaders
+from edge.protocol.front import Front
+from edge.protocol.proxy import ProxyHeader
 from edge.service.service import Service
 
 log = logging.getLogger(__name__)
@@ -39,14 +39,20 @@ def beyond_loopback(hosts: list[str]) -> bool:
 
 
 class TcpServer:
-    def __init__(self, loop: Loop, service: Service) -> None:
+    """One port, on each of the configured addresses."""
+
+    def __init__(
+        self, loop: Loop, service: Service, admission: Admission, front: Front, port: int
+    ) -> None:
         self._loop = loop
         self._service = service
         self._lingerer = sockets.Lingerer(loop)
         self._connections: set[Connection] = set()
         self._listeners: list[socket.socket] = []
-        self.admission = Admission(service.settings, service.counters)
-        self.port = service.settings.port
+        self._proxy_headers = ProxyHeaders(loop)
+        self._admission = admission
+        self._front = front
+        self.port = port
         hosts = numeric_hosts(service.settings)
         dual_stack = all(":" in host for host in hosts)
         for host in hosts:
@@ -57,7 +63,7 @@ class TcpServer:
 
     @property
     def drained(self) -> bool:
-        return not (self._connections or self._lingerer.count)
+        return not (self._connections or self._lingerer.count or self._proxy_headers.waiting)
 
     def drain(self) -> None:
         self._pause()
@@ -89,28 +95,43 @@ class TcpServer:
             return
         link.setblocking(False)
         address = read_address(peer[0])
-        try:
-            self.admission.enter(address)
-        except RequestError as error:
-            self._service.counters[error.code.lower()] += 1
-            with contextlib.suppress(OSError):
-                link.send(error_reply(error))
-            self._lingerer.close(link)
+        if self._admission.is_proxy(address):
+            self._proxy_headers.expect(link, lambda header: self._proxied(link, address, header))
         else:
-            self._converse(link, address)
+            self._admit(link, address)
 
-    def _converse(self, link: socket.socket, address: Address) -> None:
+    def _proxied(self, link: socket.socket, proxy: Address, header: ProxyHeader | None) -> None:
+        if not header:
+            advice = "This address is listed in proxy_from. Send a PROXY header first."
+            self._turn_away(link, RequestError(Code.SYNTAX, advice))
+        elif header.client:
+            self._admit(link, read_address(header.client), header.rest)
+        else:
+            self._admit(link, proxy, header.rest)
+
+    def _turn_away(self, link: socket.socket, error: RequestError) -> None:
+        self._service.counters[error.code.lower()] += 1
+        with contextlib.suppress(OSError):
+            link.send(self._front.turn_away(error))
+        self._lingerer.close(link)
+
+    def _admit(self, link: socket.socket, address: Address, first_input: bytes = b"") -> None:
         def closed() -> None:
             self._connections.remove(connection)
-            self.admission.leave(address, fruitful=connection.conversation.fruitful)
+            self._admission.leave(address, fruitful=connection.conversation.fruitful)
             self._lingerer.close(link)
 
-        rules = LinkRules(
-            declared_charset(self._service.settings.charset),
-            telnet=True,
-            asks_for_key=True,
-            permanent=False,
-            trusted=self.admission.trusts(address),
+        try:
+            self._admission.enter(address)
+        except RequestError as error:
+            self._turn_away(link, error)
+            return
+        patience = Patience.TRUSTED if self._admission.trusts(address) else Patience.STRANGER
+        connection = Connection(
+            self._loop, self._service, link.fileno(), self._front.converse, patience, closed
         )
-        connection = Connection(self._loop, self._service, link.fileno(), rules, closed)
         self._connections.add(connection)
+        if first_input:
+            connection.feed(first_input)
+        if not self._listeners:  # its header came after we began to stop
+            connection.drain()

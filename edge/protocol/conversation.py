@@ -5,12 +5,14 @@ cancel is seen while the model runs. Both directions are bounded: no request sta
 output is unsent, and the owner stops reading while many requests wait.
 """
 
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from edge.errors import Code, RequestError
 from edge.protocol import replies, telnet
+from edge.protocol.dialogue import NEVER
 from edge.protocol.lines import Cancel
 from edge.protocol.login import Login
 from edge.protocol.parser import RequestParser
@@ -30,7 +32,6 @@ class LinkRules:
     telnet: bool
     asks_for_key: bool
     permanent: bool  # a serial port or a dialled module: never closed, and never idle
-    trusted: bool = True
 
 
 def _weight(request: Request) -> int:
@@ -50,8 +51,9 @@ class Conversation:
         self._advancing = False
         self._input_ended = False
         self._any_valid_request = False
-        self.rules = rules
-        self.login = Login(service, asks_for_key=rules.asks_for_key)
+        self._rules = rules
+        self._opened = time.monotonic()
+        self._login = Login(service, asks_for_key=rules.asks_for_key)
         self.output = bytearray()
 
     @property
@@ -73,7 +75,13 @@ class Conversation:
 
     @property
     def fruitful(self) -> bool:
-        return self.login.succeeded if self.login.needed else self._any_valid_request
+        return self._login.succeeded if self._login.needed else self._any_valid_request
+
+    @property
+    def deadline(self) -> float:
+        if self._login.succeeded or self._rules.permanent or not self._login.needed:
+            return NEVER
+        return self._opened + self._service.settings.auth_timeout
 
     def feed(self, data: bytes) -> None:
         for text, refusal in self._telnet.feed(data) if self._telnet else [(data, b"")]:
@@ -88,7 +96,6 @@ class Conversation:
                 self.output += refusal
 
     def end_input(self, code: Code, advice: str) -> None:
-        """Answers what is complete. A request that is not gets this error."""
         if self._parser.owes_answer and not self._input_ended:
             self._enqueue(self._unfinished_request(code, advice))
         self._parser.abandon()
@@ -96,7 +103,7 @@ class Conversation:
 
     def stall(self) -> None:
         advice = "The request stalled. Send all of it again, ending with a dot."
-        if not self.rules.permanent:
+        if not self._rules.permanent:
             self.end_input(Code.TIMEOUT, advice)
             return
         # Less than a command line is most likely noise, which nobody expects an answer to.
@@ -104,12 +111,11 @@ class Conversation:
             self._enqueue(self._unfinished_request(Code.TIMEOUT, advice))
         self._parser.abandon()
 
-    def dismiss(self, error: RequestError) -> None:
-        """Gives one last error."""
-        if not self._job:
-            self._refuse(error)
-        self.interrupt(error)
-        self._input_ended = True
+    def idle_out(self) -> None:
+        self._dismiss("Idle for too long. Connect again.")
+
+    def expire(self) -> None:
+        self._dismiss("No key came in time. Connect again and send AUTH first.")
 
     def interrupt(self, error: RequestError | None = None) -> None:
         """Drops what is pending. The error ends a reply that has begun."""
@@ -147,8 +153,13 @@ class Conversation:
         self._refuse(error)
         self.advance()
 
+    def _dismiss(self, advice: str) -> None:
+        self.interrupt()
+        self._refuse(RequestError(Code.TIMEOUT, advice))
+        self._input_ended = True
+
     def _unfinished_request(self, code: Code, advice: str) -> Request:
-        request = self._parser.open_request or Request("", self.rules.charset)
+        request = self._parser.open_request or Request("", self._rules.charset)
         request.refuse(code, advice)
         return request
 
@@ -160,14 +171,14 @@ class Conversation:
     def _answer(self, request: Request) -> None:
         try:
             if request.command not in _OPEN_COMMANDS:
-                self.login.require()
+                self._login.require()
             if request.refusal:
                 raise request.refusal
             self._any_valid_request = True
             self._run(request)
         except RequestError as error:
             self._refuse(error)
-        if (request.command == "QUIT" and not request.refusal) or self.login.exhausted:
+        if (request.command == "QUIT" and not request.refusal) or self._login.exhausted:
             self._hang_up()
 
     def _run(self, request: Request) -> None:
@@ -189,7 +200,7 @@ class Conversation:
                 token = replies.text_line(request.argument) if request.argument else b""
                 self._send(replies.OK + token + replies.END)
             case "AUTH":
-                self.login.offer(request.argument)
+                self._login.offer(request.argument)
                 self._send(replies.ok_reply())
             case "LANGS":
                 self._send(replies.ok_reply(f"{s} {t}" for s, t in service.routes.all_pairs()))
@@ -201,8 +212,8 @@ class Conversation:
                 self._send(replies.ok_reply())
 
     def _hang_up(self) -> None:
-        if self.rules.permanent:
-            self.login.start_over()
+        if self._rules.permanent:
+            self._login.start_over()
         else:
             self.interrupt()
             self._input_ended = True

@@ -12,8 +12,10 @@ from edge.engine.supervisor import Outcome
 from edge.errors import Code, RequestError, describe_fault
 from edge.loop import Loop
 from edge.service.cache import Cache
+from edge.service.field import translate_with_students
+from edge.service.metrics import Histogram
+from edge.service.orders import Order
 from edge.service.scheduler import Scheduler
-from edge.text.pipeline import Plan, translate_line
 
 log = logging.getLogger(__name__)
 
@@ -41,24 +43,23 @@ class Workplace:
     scheduler: Scheduler
     cache: Cache
     counters: Counter[str]
+    latency: Histogram
     in_progress: set["Job"]
     load: Callable[[], str]
 
 
-@dataclass(frozen=True)
-class Order:
-    plan: Plan
-    key: str  # stands for the plan in the cache
-    notes: tuple[str, ...] = ()
-
-
 class Job:
-    def __init__(self, workplace: Workplace, order: Order, lines: list[str]) -> None:
+    """Each body has its own order, since a batch may mix languages."""
+
+    def __init__(
+        self, workplace: Workplace, orders: Sequence[Order], bodies: Sequence[list[str]]
+    ) -> None:
+        self.orders = orders
         self._place = workplace
-        self._notes = list(order.notes)
-        self._steps: _Steps = self._translate(order, lines)
+        self._notes = [note for order in orders for note in order.notes]
+        self._steps: _Steps = self._translate(bodies)
         self._receiver: Receiver | None = None
-        self._line_count = len(lines)
+        self._line_count = sum(map(len, bodies))
         self._began = time.monotonic()
 
     def answer_from_cache(self) -> bool:
@@ -136,10 +137,15 @@ class Job:
             self._place.loop.cancel(self._advance)
             self._steps.close()
             seconds = time.monotonic() - self._began
+            self._place.latency.observe(seconds)
             log.debug("%s: %d lines in %.3f s", outcome, self._line_count, seconds)
         return receiver
 
-    def _translate(self, order: Order, lines: list[str]) -> _Steps:
+    def _translate(self, bodies: Sequence[list[str]]) -> _Steps:
+        for order, lines in zip(self.orders, bodies, strict=True):
+            yield from self._translate_body(order, lines)
+
+    def _translate_body(self, order: Order, lines: list[str]) -> _Steps:
         cache, counters = self._place.cache, self._place.counters
         for number, line in enumerate(lines, 1):
             if not (line and order.plan.route):
@@ -148,7 +154,7 @@ class Job:
             if translated := cache.lines.get(order.key + line):
                 counters["cache_hits"] += 1
             else:
-                translated = yield from translate_line(line, order.plan)
+                translated = yield from translate_with_students(line, order.plan, order.students)
                 cache.put_line(order.key + line, translated)
             for kind in translated.fallbacks:
                 counters["fallbacks"] += 1

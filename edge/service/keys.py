@@ -56,6 +56,11 @@ class KeyFile:
         self._key: bytes | None = None
         self._refresh()
 
+    @property
+    def readable(self) -> bool:
+        self._refresh()
+        return self._key is not None
+
     def accepts(self, offered: bytes, *, fresh: bool = False) -> bool:
         """`fresh` also sees a change that was too quick for the file's timestamps."""
         self._refresh(fresh)

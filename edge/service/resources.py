@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Resources:
     packs: list[Pack]
+    all_packs_opened: bool
     glossaries: Glossaries
     deny_list: Glossary | None
 
@@ -32,4 +33,4 @@ def load_resources(settings: Settings) -> Resources:
         )
     encoding = settings.glossary_encoding
     deny_list = load_deny_list(settings.deny_list, encoding) if settings.deny_list else None
-    return Resources(packs, load_glossaries(settings.glossary, encoding), deny_list)
+    return Resources(packs, not problems, load_glossaries(settings.glossary, encoding), deny_list)

@@ -31,6 +31,10 @@ class Scheduler:
         self._waiting: deque[_Turn] = deque()
         self._running: _Turn | None = None
 
+    @property
+    def queue_length(self) -> int:
+        return len(self._waiting)
+
     def cached(self, inference: Inference) -> Hypotheses | None:
         hypotheses = self._cache.answers.get(answer_key(inference))
         if hypotheses is not None:
@@ -49,7 +53,6 @@ class Scheduler:
     def _dispatch(self) -> None:
         if self._waiting and not self._running:
             self._running = turn = self._waiting.popleft()
-            self._counters["model_calls"] += 1
             self._engine.translate(turn.inference, lambda outcome: self._finish(turn, outcome))
 
     def _finish(self, turn: _Turn, outcome: Outcome) -> None:

@@ -111,6 +111,10 @@ class Server:
     def log(self):
         return self.log_path.read_text(errors="replace")
 
+    @property
+    def http_port(self):
+        return int(re.search(r"HTTP is on \S+:(\d+)", self.log)[1])
+
     def connect(self, source="127.0.0.1"):
         """Any other loopback address as the source makes an untrusted client."""
         link = socket.create_connection(("127.0.0.1", self.port), PATIENCE, (source, 0))

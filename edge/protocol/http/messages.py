@@ -1,0 +1,94 @@
+"""Requests and responses as the routes see them, and errors in both APIs' shapes."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from edge.errors import Code, RequestError
+from edge.service.job import Job
+
+_STATUS = {
+    Code.SYNTAX: 400,
+    Code.AUTH: 401,
+    Code.LANG: 400,
+    Code.CONTENT: 422,
+    Code.BUSY: 503,
+    Code.TIMEOUT: 504,
+    Code.MODEL: 500,
+}
+# LibreTranslate's clients know only these, and 400.
+_LIBRE_STATUS = {401: 403, 403: 403, 503: 429, 500: 500, 504: 500}
+_RETRY_AFTER = 1
+
+
+class HttpError(RequestError):
+    """An error for which HTTP has a more exact status than its code gives."""
+
+    def __init__(self, status: int, code: Code, advice: str, **headers: str) -> None:
+        super().__init__(code, advice)
+        self.status = status
+        self.headers = headers
+
+
+class Upload(NamedTuple):
+    name: str
+    data: bytes
+
+
+@dataclass
+class HttpRequest:
+    method: str
+    path: str
+    query: str
+    headers: dict[str, str]  # names in lower case
+    body: bytearray = field(default_factory=bytearray)
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def libre(self) -> bool:
+        return "q" in self.parameters or self.path in ("/detect", "/languages")
+
+    def text(self, name: str, default: str = "") -> str:
+        value = self.parameters.get(name)
+        if value is not None and not isinstance(value, str):
+            raise RequestError(Code.SYNTAX, f"Give {name} as one string.")
+        return value or default
+
+
+@dataclass(frozen=True)
+class Response:
+    body: bytes
+    content_type: str = "application/json"
+    status: int = 200
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+class Pending(NamedTuple):
+    """An accepted job, and how its lines become the response."""
+
+    job: Job
+    respond: Callable[[list[str]], Response]
+
+
+def json_bytes(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode() + b"\n"
+
+
+def success(data: object) -> Response:
+    return Response(json_bytes({"code": 0, "data": data, "message": "ok"}))
+
+
+def failure(error: RequestError, *, libre: bool = False) -> Response:
+    status, headers = _STATUS[error.code], {}
+    if isinstance(error, HttpError):
+        status, headers = error.status, dict(error.headers)
+    if error.code is Code.BUSY:
+        headers["Retry-After"] = str(error.retry_after or _RETRY_AFTER)
+    if libre:
+        body = json_bytes({"error": str(error)})
+        return Response(body, status=_LIBRE_STATUS.get(status, 400), headers=headers)
+    if status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    body = json_bytes({"code": status, "data": None, "message": str(error)})
+    return Response(body, status=status, headers=headers)

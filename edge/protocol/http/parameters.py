@@ -1,0 +1,112 @@
+"""Reads a request's parameters from its query string and its body, whatever form that has."""
+
+import codecs
+import json
+import re
+from typing import Any
+from urllib.parse import parse_qsl
+
+from edge.errors import Code, RequestError
+from edge.protocol.http.messages import HttpError, HttpRequest, Upload
+
+MAX_ITEMS = 1000
+
+_MAX_FIELDS = MAX_ITEMS + 24
+_MAX_PARTS = 32
+_MAX_PART_HEADER = 2048
+_MAX_CONTAINERS = 64  # no parameter needs more than an array in an object
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_FORM = "application/x-www-form-urlencoded"
+
+
+def read_query(request: HttpRequest) -> dict[str, Any]:
+    return _form(request.query.encode("latin-1"))
+
+
+def read_body(request: HttpRequest, *, takes_file: bool) -> dict[str, Any]:
+    """A file, sent in a form or as the whole body, comes back as an Upload under `file`."""
+    body, content_type = bytes(request.body), request.headers.get("content-type", "")
+    kind = content_type.partition(";")[0].strip().lower()
+    if not body:
+        return {}
+    if request.headers.get("content-encoding", "identity").lower() != "identity":
+        raise HttpError(415, Code.SYNTAX, "Send the body uncompressed.")
+    if kind == "multipart/form-data":
+        return _multipart(body, _attribute(content_type, "boundary"))
+    # curl calls every body a form unless it is told otherwise.
+    unlabelled = kind in ("", _FORM) or not takes_file
+    if kind.endswith("json") or (unlabelled and body.lstrip().startswith(b"{")):
+        return _json(body)
+    if takes_file and (not unlabelled or b"\n" in body or b"\r" in body):
+        return {"file": Upload("", body)}
+    if kind in ("", _FORM):
+        return _form(body)
+    raise HttpError(415, Code.SYNTAX, "Send the parameters as JSON or as a form.")
+
+
+def _utf8(data: bytes) -> str:
+    try:
+        return data.removeprefix(codecs.BOM_UTF8).decode()
+    except UnicodeDecodeError as error:
+        raise RequestError(Code.SYNTAX, "Send the parameters in UTF-8.") from error
+
+
+def _json(body: bytes) -> dict[str, Any]:
+    text = _utf8(body)
+    structure = _JSON_STRING.sub("", text)
+    if structure.count("[") + structure.count("{") > _MAX_CONTAINERS:
+        raise RequestError(Code.SYNTAX, "The JSON is nested too deeply. Send one flat object.")
+    if structure.count(",") > _MAX_FIELDS:
+        raise HttpError(413, Code.CONTENT, f"Send at most {MAX_ITEMS} texts at a time.")
+    try:
+        parameters = json.loads(text)
+        json.dumps(parameters, ensure_ascii=False).encode()  # refuses half a surrogate pair
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise RequestError(Code.SYNTAX, f"The JSON is not valid at {place}.") from error
+    except ValueError as error:
+        raise RequestError(Code.SYNTAX, "The JSON holds an invalid character or number.") from error
+    if not isinstance(parameters, dict):
+        raise RequestError(Code.SYNTAX, "Send a JSON object.")
+    return parameters
+
+
+def _form(data: bytes) -> dict[str, Any]:
+    text = _utf8(data)
+    try:
+        fields = parse_qsl(text, True, errors="strict", max_num_fields=_MAX_FIELDS)
+    except UnicodeDecodeError as error:
+        raise RequestError(Code.SYNTAX, "Send the parameters in UTF-8.") from error
+    except ValueError as error:
+        raise HttpError(413, Code.CONTENT, f"Send at most {MAX_ITEMS} fields.") from error
+    return _collect(fields)
+
+
+def _collect(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A repeated name makes a list, so that no value is lost."""
+    grouped: dict[str, list[Any]] = {}
+    for name, value in fields:
+        grouped.setdefault(name, []).append(value)
+    return {name: values[0] if len(values) == 1 else values for name, values in grouped.items()}
+
+
+def _multipart(body: bytes, boundary: str | None) -> dict[str, Any]:
+    delimiter = b"\r\n--" + (boundary or "").encode("latin-1")
+    _, *parts = (b"\r\n" + body).split(delimiter, _MAX_PARTS + 1)
+    if not (boundary and parts and parts.pop().startswith(b"--")):
+        raise RequestError(Code.SYNTAX, f"Send a complete form of at most {_MAX_PARTS} parts.")
+    return _collect([_part(part) for part in parts])
+
+
+def _part(part: bytes) -> tuple[str, str | Upload]:
+    head, separator, content = part.partition(b"\r\n\r\n")
+    header = head[:_MAX_PART_HEADER].decode(errors="replace")
+    name, file_name = _attribute(header, "name"), _attribute(header, "filename")
+    if not separator or name is None:
+        raise RequestError(Code.SYNTAX, "Give each part of the form a name.")
+    return name, _utf8(content) if file_name is None else Upload(file_name, content)
+
+
+def _attribute(header: str, name: str) -> str | None:
+    found = re.search(rf';\s*{name}=(?:"([^"]*)"|([^;\s]*))', header, re.IGNORECASE)
+    return (found[1] or found[2] or "") if found else None

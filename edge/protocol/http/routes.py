@@ -1,0 +1,60 @@
+"""Which function answers which path."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.errors import Code
+from edge.protocol.http import api, libre, monitoring
+from edge.protocol.http.messages import HttpError, HttpRequest, Pending, Response
+from edge.service.service import Service
+
+_READ, _POST = ("GET", "HEAD"), ("POST",)
+
+
+class Route(NamedTuple):
+    answer: Callable[[HttpRequest, Service], Response | Pending]
+    methods: tuple[str, ...]
+    needs_key: bool = True
+    takes_file: bool = False
+
+
+def _page(_request: HttpRequest, _service: Service) -> Response:
+    page = Path(__file__).with_name("page.html").read_bytes()
+    # Only the page's own script and style may run, whatever a translation holds.
+    policy = ["default-src 'none'", "connect-src 'self'", "img-src data:", "frame-ancestors 'none'"]
+    for tag, content in re.findall(rb"(?s)<(script|style)>(.*?)</\1>", page):
+        digest = base64.b64encode(hashlib.sha256(content).digest())
+        policy.append(f"{tag.decode()}-src 'sha256-{digest.decode()}'")
+    headers = {"Content-Security-Policy": "; ".join(policy)}
+    return Response(page, "text/html; charset=utf-8", headers=headers)
+
+
+def _description(_request: HttpRequest, _service: Service) -> Response:
+    return Response(Path(__file__).with_name("openapi.json").read_bytes())
+
+
+ROUTES = {
+    "/": Route(_page, _READ, needs_key=False),
+    "/openapi.json": Route(_description, _READ, needs_key=False),
+    "/health": Route(monitoring.health, _READ, needs_key=False),
+    "/metrics": Route(monitoring.metrics, _READ),
+    "/languages": Route(libre.languages, _READ + _POST, needs_key=False),
+    "/detect": Route(libre.detect, ("GET", "POST")),
+    "/translate": Route(api.translate, ("GET", "POST")),
+    "/translate/batch": Route(api.translate_batch, _POST),
+    "/translate/srt": Route(api.translate_subtitles, _POST, takes_file=True),
+    "/translate/file": Route(api.translate_file, _POST, takes_file=True),
+}
+
+
+def find_route(request: HttpRequest) -> Route:
+    if not (route := ROUTES.get(request.path)):
+        raise HttpError(404, Code.SYNTAX, "No such route. /openapi.json lists them.")
+    if request.method not in route.methods:
+        allowed = ", ".join(route.methods)
+        raise HttpError(405, Code.SYNTAX, f"Use one of: {allowed}.", Allow=allowed)
+    return route
