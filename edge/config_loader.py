@@ -21,7 +21,7 @@ def load_settings(flags: Mapping[str, object], environ: Mapping[str, str] = os.e
     """`flags` holds only what was given, and may name the file under `config`."""
     values: dict[str, Any] = {}
     named = flags.get("config") or environ.get(VARIABLE_PREFIX + "CONFIG")
-    path = Path(str(named)).absolute() if named else SYSTEM_CONFIG
+    path = Path(str(named)) if named else SYSTEM_CONFIG
     layers = [_from_variables(environ), _from_flags(flags)]
     if named or os.access(path, os.F_OK):
         layers.insert(0, _from_file(path))
@@ -60,7 +60,7 @@ def split_address(text: str, default_port: int) -> tuple[str, int]:
 
 def _from_flags(flags: Mapping[str, object]) -> dict[str, Any]:
     return {
-        name: _convert(FIELDS[name], value, "--" + name.replace("_", "-"), Path.cwd())
+        name: _convert(FIELDS[name], value, "--" + name.replace("_", "-"), Path())
         for name, value in flags.items()
         if name in FIELDS
     }
@@ -75,7 +75,7 @@ def _from_variables(environ: Mapping[str, str]) -> dict[str, Any]:
         if name not in FIELDS:
             raise UserError(f"{variable} is not a setting. {suggestion(name, FIELDS)}")
         field = FIELDS[name]
-        values[name] = _convert(field, _listed(field, text), variable, Path.cwd())
+        values[name] = _convert(field, _listed(field, text), variable, Path())
     return values
 
 

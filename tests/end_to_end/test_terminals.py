@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from tests.support.programs import running
 from tests.support.server import PATIENCE, free_port, wait_for
 
 CLIENTS = {
@@ -18,15 +19,6 @@ CLIENTS = {
 }
 TYPED = b"TRANSLATE en de\n\nThe wind is strong.\n.\n"
 STARK = b"Der Wind ist stark."
-
-
-@contextlib.contextmanager
-def running(command, **options):
-    with subprocess.Popen(command, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def read_until(fd, wanted):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from edge.errors import Code
 from edge.protocol.http import api, libre, monitoring
-from edge.protocol.http.messages import HttpError, HttpRequest, Pending, Response
+from edge.protocol.http.messages import HttpError, HttpRequest, Pending, Response, json_bytes
 from edge.service.service import Service
 
 _READ, _POST = ("GET", "HEAD"), ("POST",)
@@ -34,7 +34,9 @@ def _page(_request: HttpRequest, _service: Service) -> Response:
 
 
 def _description(_request: HttpRequest, _service: Service) -> Response:
-    return Response(Path(__file__).with_name("openapi.json").read_bytes())
+    from edge.protocol.http.openapi import describe
+
+    return Response(json_bytes(describe({path: r.needs_key for path, r in ROUTES.items()})))
 
 
 ROUTES = {

@@ -1,0 +1,38 @@
+"""Text to measure with. It is model-written, and of the kinds that the appliance meets."""
+
+SAMPLES = {
+    "en": (
+        "The wind is strong on the northern ridge.",
+        "Keep this side up and protect the box from rain.",
+        "The inspection of the second container will start after the morning shift has arrived.",
+        "Frozen fish, packed in boxes for retail sale.",
+        "Please show your passport and the invoice at the next desk.",
+        "The battery is low, so the station will send fewer reports until the sun returns.",
+        "Heavy snow has closed the road to the upper camp.",
+        "The driver said that the seal was already broken when he took over the truck at the port.",
+        "Do not open the door while the pump is running.",
+        "Goods that are not collected within a month may be sold or destroyed at the owner's cost.",
+        "The river rose by 1.4 metres during the night.",
+        "Wooden furniture of a kind used in offices.",
+        "A technician will replace the damaged sensor as soon as the weather allows a flight.",
+        "The network connection was lost and has now been restored.",
+        "Travellers who carry plants, seeds or fresh meat must declare them before they leave.",
+        "Visibility is expected to improve in the afternoon.",
+        "Store in a cool, dry place away from children.",
+        "The officers found no difference between the documents and the cargo.",
+        "We need more drinking water and fuel before the end of the week.",
+        "If the red lamp stays on after a restart, switch off the power and call the supplier.",
+    ),
+    "zh": (
+        "北面山脊上的风很大。",
+        "此面朝上，请勿淋雨。",
+        "早班人员到达后，将开始查验第二个集装箱。",
+        "请在下一个柜台出示护照和发票。",
+        "电池电量不足，在天气转晴之前本站将减少发送报告。",
+        "大雪封闭了通往上方营地的道路。",
+        "司机说他在港口接车时封条已经破损。",
+        "水泵运行时请勿开门。",
+        "河水夜间上涨了1.4米。",
+        "携带植物、种子或鲜肉的旅客必须在离开前申报。",
+    ),
+}

@@ -1,0 +1,95 @@
+"""Starts a private server on loopback and measures it through its socket."""
+
+import contextlib
+import math
+import os
+import re
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from edge.bench import meters
+from edge.config import Settings
+from edge.config_loader import VARIABLE_PREFIX
+from edge.engine.process import own_command
+from edge.errors import UserError
+from edge.net.client import Client, connect
+
+Figures = dict[str, float]
+
+_DOCUMENT_LINES = 5
+_ROUND_TRIPS = 200
+_UNLOAD_AFTER = 2.0
+
+
+def measure(
+    settings: Settings, source: str, target: str, lines: Sequence[str], idle_seconds: float
+) -> Figures:
+    def translate(client: Client, *text: str) -> list[str]:
+        return list(client.translate(text, source, target))
+
+    began = time.perf_counter()
+    with _server(settings, "--cache-size", "0") as (pid, client):
+        translate(client, lines[0])
+        figures = {"cold_start_s": time.perf_counter() - began}
+        cpu_before = meters.cpu_seconds(pid)
+        latencies = [_milliseconds(translate, client, line) for line in lines]
+        figures["cpu_s_per_sentence"] = (meters.cpu_seconds(pid) - cpu_before) / len(lines)
+        figures["latency_p50_ms"] = percentile(latencies, 50)
+        figures["latency_p95_ms"] = percentile(latencies, 95)
+        reply = client.translate(lines[:_DOCUMENT_LINES], source, target)
+        figures["first_line_ms"] = _milliseconds(next, reply)
+        list(reply)
+        figures["memory_working_mb"] = meters.pss_megabytes(pid)
+        figures["idle_wakeups_per_min"] = wakeups_a_minute(pid, idle_seconds)
+    with _server(settings, "--unload-after", str(_UNLOAD_AFTER)) as (pid, client):
+        translate(client, lines[0])
+        cached = [_milliseconds(translate, client, lines[0]) for _ in range(_ROUND_TRIPS)]
+        pings = [_milliseconds(client.ask, "PING") for _ in range(_ROUND_TRIPS)]
+        figures |= {"cached_p50_ms": percentile(cached, 50), "ping_p50_ms": percentile(pings, 50)}
+        time.sleep(_UNLOAD_AFTER + 1)
+        figures["memory_asleep_mb"] = meters.pss_megabytes(pid)
+    return figures
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
+
+
+def wakeups_a_minute(pid: int, seconds: float) -> float:
+    time.sleep(1)  # the last request's work is not idle time
+    before = meters.context_switches(pid)
+    time.sleep(seconds)
+    return (meters.context_switches(pid) - before) * 60 / seconds
+
+
+def _milliseconds(action: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    action(*arguments)
+    return 1000 * (time.perf_counter() - began)
+
+
+@contextlib.contextmanager
+def _server(settings: Settings, *flags: str) -> Iterator[tuple[int, Client]]:
+    """It takes none of the installed server's ports, links or files."""
+    command = [*own_command(), "serve", "--config", os.devnull, "--port", "0", *flags]
+    for name in ("models", "profile", "threads"):
+        command += [f"--{name}", str(getattr(settings, name))]
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(VARIABLE_PREFIX)}
+    # The one-file binary then unpacks itself again, which is part of its cold start.
+    environment["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment, text=True) as process:
+        try:
+            with contextlib.closing(connect([("127.0.0.1", _port(process))])) as client:
+                yield process.pid, client
+        finally:
+            process.terminate()
+            process.communicate()
+
+
+def _port(process: subprocess.Popen[str]) -> int:
+    line = ""
+    for line in process.stderr or ():
+        if found := re.search(r"listening on \S+:(\d+)", line):
+            return int(found[1])
+    raise UserError(f"The server did not start: {line.strip()}")
