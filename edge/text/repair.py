@@ -129,6 +129,8 @@ class SentenceTranslator:
                     self._reached(max(fallback, Fallback.HYPOTHESIS if rank else Fallback.NONE))
                     return result, False
                 reserve = reserve or result
+            if decoding.shortlist:
+                continue  # the words that it needed may not have been on the list
             # Splitting brings back a lost or copied clause more often than a wider search does.
             if (reserve or self._fault in ("short", "language")) and halve(text):
                 break

@@ -4,7 +4,7 @@ Given two sentences at once, a small model often translates one. So a doubtful e
 """
 
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import sentencex
 
@@ -14,6 +14,8 @@ from edge.text.slots import SLOT, SLOTS, Kind, Vault
 # Beyond these, models start to leave things out.
 MOST_WEIGHT = 360
 MOST_SLOTS = 8
+_CONTEXT = 40  # characters on each side of a full stop
+_CERTAIN_ENDS = "。！？।؟۔։።။"
 
 _ABBREVIATIONS = """
     mr mrs ms dr prof st mt ft jr sr rev gen gov sen rep lt col sgt capt vs cf approx incl excl
@@ -36,7 +38,8 @@ _ORDINAL_DOT = ("de", "cs", "sk", "pl", "da", "nb", "no", "fi", "hu", "tr")
 
 _CLOSERS = "\"'”’»)\\]）」』"
 _END = re.compile(
-    rf"(?<![.!?…])[.!?…]++[{_CLOSERS}]*+ +|[。！？]++[”’）」』]*+ *|(?<=[{UNSPACED}])[!?]++"
+    rf"(?<![.!?…])[.!?…]++[{_CLOSERS}]*+ +"
+    rf"|[{_CERTAIN_ENDS}]++[”’）」』]*+ *|(?<=[{UNSPACED}])[!?]++"
 )
 _UNSPACED_END = re.compile(rf"(?:(?<=[a-z]{{3}})|(?<=[{SLOTS}]))[.!?](?=[A-Z][a-z]{{2}})")
 _LAST_WORD = re.compile(rf"(?:{LETTER.pattern}|['’.])*$")
@@ -51,21 +54,8 @@ _BREAKS = (
 
 
 def split_sentences(text: str, vault: Vault, language: str) -> list[str]:
-    known, at = set(), 0
-    view = SLOT.sub("0", text)
-    for sentence in sentencex.segment(base(language), view):
-        found = view.find(sentence.strip(), at)
-        if found >= 0:
-            known.add(found)
-            at = found + len(sentence.strip())
-    cuts = {
-        end.end()
-        for end in _END.finditer(text)
-        if _is_end(end, end.end() in known, vault, language)
-    }
+    cuts = {end.end() for end in _END.finditer(text) if _is_end(end, vault, language)}
     cuts |= {end.end() for end in _UNSPACED_END.finditer(text)}
-    # The full stops of other scripts are left to sentencex.
-    cuts |= {at for at in known if text[max(0, at - 2) : at].strip()[-1:] in tuple("।؟۔։።။")}
     for match in _SLOT_THEN_WORD.finditer(text):
         if _is_emoji(vault[match[1]].text) and text[match.end()].isupper():
             cuts.add(match.end())
@@ -76,11 +66,11 @@ def _is_emoji(text: str) -> bool:
     return text[:1] >= "\U0001f000" or "\u2600" <= text[:1] <= "\u27bf"
 
 
-def _is_end(end: re.Match[str], known: bool, vault: Vault, language: str) -> bool:
+def _is_end(end: re.Match[str], vault: Vault, language: str) -> bool:
     text, start = end.string, end.start()
     following = text[end.end() : end.end() + 1]
     mark = end[0].rstrip()
-    if mark[0] in "。！？":
+    if mark[0] in _CERTAIN_ENDS:
         return True
     if mark.rstrip(_CLOSERS) not in (".", ".."):
         # `"Why?" he asked` and `well... maybe` go on.
@@ -95,8 +85,16 @@ def _is_end(end: re.Match[str], known: bool, vault: Vault, language: str) -> boo
     if word in _NEVER_ENDS or (word in _NUMBERED and vault.kind(following)):
         return False
     if "." in word or len(word) == 1 or word in _MAY_END:
-        return known and following.isupper() and not text[end.end() : end.end() + 2].isupper()
-    return known or language == "en" or len(word) > 4
+        return text[end.end() : end.end() + 2].istitle() and _sentencex_agrees(end, language)
+    return language == "en" or len(word) > 4 or _sentencex_agrees(end, language)
+
+
+def _sentencex_agrees(end: re.Match[str], language: str) -> bool:
+    """It knows each language's abbreviations. It is not linear, so it sees only the context."""
+    before = SLOT.sub("0", end.string[max(0, end.start() - _CONTEXT) : end.end()])
+    after = SLOT.sub("0", end.string[end.end() : end.end() + _CONTEXT])
+    sentences = sentencex.segment(base(language), before + after)
+    return len(before) in accumulate(map(len, sentences))
 
 
 def _cut(text: str, cuts: set[int]) -> list[str]:

@@ -21,6 +21,8 @@ from tests.text.fakes import drive, han, plan, shout, shown
             'He said "It is late. We go." Then he left.',
             ['He said "It is late.', 'We go."', "Then he left."],
         ),
+        ("He is in the U.S. It is far.", ["He is in the U.S.", "It is far."]),
+        ("The U.S. Navy came.", ["The U.S. Navy came."]),
         ("See www.example.org. It helps.", ["See X1.", "It helps."]),
         (
             "Dr. Li and J. Smith saw no. 5, e.g. twice.",
