@@ -1,6 +1,5 @@
 """Checks the processor, the C library and the memory."""
 
-import contextlib
 import os
 import platform
 import re
@@ -12,6 +11,7 @@ from edge.checkup.account import SERVICE_USER, Account
 from edge.checkup.finding import Finding, fail, ok, warn
 from edge.config import Settings
 from edge.packs.manifest import Pack
+from edge.packs.store import pack_size
 
 MB = 1 << 20
 PROCESSORS = ("aarch64", "x86_64")
@@ -47,7 +47,7 @@ def check_memory(
     cap = min(_memory_caps(root, account), default=total)
     have = f"The memory is capped at {cap // MB} MB" if cap < total else f"{total // MB} MB in all"
     more = "raise the cap (MemoryMax)" if cap < total else "use a board with more memory"
-    sizes = sorted(map(_size, packs)) or [0]
+    sizes = sorted(map(pack_size, packs)) or [0]
     loaded = max(sizes[-1], min(sum(sizes), settings.model_memory * MB))
     least = BASE_MEMORY + int(sizes[-1] * LOADED_RATIO)
     most = BASE_MEMORY + int(loaded * LOADED_RATIO) + settings.cache_bytes
@@ -59,14 +59,6 @@ def check_memory(
         yield warn(text, f"Lower model_memory or cache_bytes, or {more}.")
     else:
         yield ok(f"{have}; the server needs about {most // MB} MB")
-
-
-def _size(pack: Pack) -> int:
-    size = 0
-    for name in pack.manifest.files:
-        with contextlib.suppress(OSError):  # the check of the packs reports it
-            size += (pack.folder / name).stat().st_size
-    return size
 
 
 def _total_memory(root: Path) -> int | None:

@@ -11,6 +11,7 @@ from edge.engine import wire
 from edge.engine.inference import Decoding
 from edge.engine.model import Model
 from edge.errors import UserError, describe_fault
+from edge.packs.expand import expand_embedded
 from edge.packs.manifest import Pack, open_pack
 from edge.packs.store import verify_pack
 
@@ -57,6 +58,7 @@ class Shelf:
         pack = open_pack(folder)
         if pack.fingerprint != fingerprint:
             raise UserError("it was replaced. Reload the server.")
+        expand_embedded(pack)
         verify_pack(pack)  # an SD card can rot, and damaged weights would still translate
         size = sum((folder / name).stat().st_size for name in pack.manifest.files)
         while self._loaded and size + sum(x.size for x in self._loaded.values()) > self._budget:

@@ -1,5 +1,6 @@
 """Writes that survive a power cut."""
 
+import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,6 +39,17 @@ def settle(folder: Path) -> None:
 def move(source: Path, target: Path) -> None:
     source.replace(target)
     flush(target.parent)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The kernel drops this lock with its process, so it cannot go stale."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

@@ -3,9 +3,10 @@
 One command at a time holds the lock and works in MODELS/.work, which readers never look at. A pack
 leaves there whole and on disk, by a rename, and a second rename makes it active. So a power cut
 leaves the old pack or the new one in use, and the next command clears the rest.
+
+Every change ends by removing .work, which is how a running server hears of it.
 """
 
-import fcntl
 import os
 import shutil
 from collections.abc import Iterator
@@ -118,10 +119,7 @@ def _locked(models: Path) -> Iterator[Path]:
     work = models / WORK_FOLDER
     try:
         disk.make_folder(models)
-        descriptor = os.open(models, os.O_RDONLY)
-        try:
-            # The kernel drops this lock with its process, so it cannot go stale.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        with disk.locked(models):
             if work.exists():
                 shutil.rmtree(work)
             work.mkdir()
@@ -129,8 +127,6 @@ def _locked(models: Path) -> Iterator[Path]:
                 yield work
             finally:
                 shutil.rmtree(work, ignore_errors=True)
-        finally:
-            os.close(descriptor)
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         raise UserError(

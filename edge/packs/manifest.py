@@ -13,6 +13,7 @@ FORMAT = 1
 MANIFEST_FILE = "manifest.json"
 MODEL_FOLDER = "model"
 WEIGHTS_FILE = f"{MODEL_FOLDER}/model.bin"
+INT4_FILE = f"{MODEL_FOLDER}/model.int4"  # stands in for the weights until they are expanded
 
 MAX_MANIFEST_BYTES = 2 << 20
 MAX_PAIRS = 400  # every direction among twenty languages
@@ -64,6 +65,7 @@ class Manifest:
     format: int = FORMAT
     many_languages: bool = False  # a general model, which gives way to a dedicated one
     recipe: str = ""  # digest of what `models add` was asked, so that asking again is free
+    int4: bool = False  # the weights have been through `models export --int4`
     specialty: Specialty = Specialty()
 
 
@@ -160,6 +162,8 @@ def _check(manifest: Manifest) -> None:
         parts = path.split("/")
         if len(parts) > 3 or parts[0] == MANIFEST_FILE or not all(map(is_name, parts)):
             raise ValueError(f"{path[:90]!r} is not a path inside the pack")
+    if INT4_FILE in manifest.files:
+        raise ValueError(f"it lists {INT4_FILE}, and not what that expands to")
     if not all(map(_CHECKSUM.fullmatch, manifest.files.values())):
         raise ValueError("a checksum is not SHA-256")
 

@@ -3,13 +3,17 @@
 MODELS/NAME/VERSION/ holds a pack, and MODELS/NAME/.active names the version in use.
 """
 
+import contextlib
 import hashlib
+import os
 import re
 import sys
+from collections import deque
 from pathlib import Path
 
 from edge.errors import UserError
-from edge.packs.manifest import Pack, is_name, open_pack
+from edge.packs.int4 import Int4Reader
+from edge.packs.manifest import INT4_FILE, WEIGHTS_FILE, Pack, is_name, open_pack
 
 ACTIVE_FILE = ".active"
 STARTER = "starter"
@@ -26,9 +30,32 @@ def installed_packs(models: Path) -> tuple[list[Pack], list[str]]:
 
 
 def embedded_store() -> Path | None:
-    """The read-only packs inside a frozen binary."""
+    """The packs inside a frozen binary, in the folder that it unpacked itself into."""
     bundle = getattr(sys, "_MEIPASS", None)
     return Path(bundle, "packs") if bundle else None
+
+
+def is_embedded(pack: Pack) -> bool:
+    store = embedded_store()
+    return store is not None and pack.folder.is_relative_to(store)
+
+
+def is_compact(pack: Pack) -> bool:
+    """Whether its weights are still in INT4 form, as in a binary that has not yet loaded them."""
+    return os.access(pack.folder / INT4_FILE, os.F_OK) and not (pack.folder / WEIGHTS_FILE).exists()
+
+
+def pack_size(pack: Pack) -> int:
+    """The bytes of its files once expanded. Those that cannot be read count for nothing."""
+    size = 0
+    for name in pack.manifest.files:
+        with contextlib.suppress(OSError, UserError):
+            if name == WEIGHTS_FILE and is_compact(pack):
+                with (pack.folder / INT4_FILE).open("rb") as file:
+                    size += Int4Reader(file, name).size
+            else:
+                size += (pack.folder / name).stat().st_size
+    return size
 
 
 def versions(home: Path) -> list[str]:
@@ -41,18 +68,20 @@ def versions(home: Path) -> list[str]:
 
 
 def verify_pack(pack: Pack) -> None:
-    """Reads every file and compares its checksum."""
+    """Reads every file and compares its checksum. Writes nothing, even for INT4 weights."""
+    title = f"The pack {pack.manifest.name} {pack.manifest.version}"
     for name, expected in pack.manifest.files.items():
         try:
+            if name == WEIGHTS_FILE and is_compact(pack):
+                with (pack.folder / INT4_FILE).open("rb") as file:
+                    deque(Int4Reader(file, title).blocks(expected), maxlen=0)
+                continue
             if checksum(pack.folder / name) == expected:
                 continue
             fault = "does not match its checksum"
         except OSError as error:
             fault = f"cannot be read ({error.strerror})"
-        raise UserError(
-            f"The pack {pack.manifest.name} {pack.manifest.version} is damaged: {name} {fault}. "
-            "Add or install it again."
-        )
+        raise UserError(f"{title} is damaged: {name} {fault}. Add or install it again.")
 
 
 def checksum(path: Path) -> str:
