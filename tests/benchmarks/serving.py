@@ -1,0 +1,85 @@
+"""Round trips, fairness, scaling, memory and sleep. docs/performance.md has the figures.
+
+python -m tests.benchmarks.serving
+"""
+
+import statistics
+import time
+from contextlib import ExitStack
+
+from edge.bench import meters
+from edge.bench.trial import wakeups_a_minute
+from tests.benchmarks.contestants import news, start_server
+from tests.support.server import request, wait_for
+
+LABEL = "Keep this side up."
+
+
+def seconds(action, *arguments):
+    began = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - began
+
+
+def round_trips(stack):
+    client = stack.enter_context(start_server(stack).connect())
+
+    def exchange(data):
+        client.send(data)
+        client.reply()
+
+    sent = {"PING": b"PING\r\n", "cached": request("TRANSLATE en de", news("eng")[1])}
+    sent["cached, source detected"] = request("TRANSLATE de", news("eng")[1])
+    rounds = [[seconds(exchange, data) for data in sent.values()] for _ in range(3000)]
+    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+    for name, median in zip(sent, medians, strict=True):
+        print(f"{name}: {1e6 * median:.0f} us, {median / medians[0]:.2f}x PING")
+
+
+def label_behind_a_document(stack):
+    server = start_server(stack, "--cache-size", 0)
+    document, label = (stack.enter_context(server.connect()) for _ in range(2))
+    document.send(request("TRANSLATE en de", "\n".join(news("eng")[:200])))
+    document.reader.readline()
+    document.link.setblocking(False)
+    passed = []
+    for _ in range(25):
+        time.sleep(0.13)
+        document.reader.read()
+        label.translate(LABEL)
+        passed.append((document.reader.read() or b"").count(b"\n"))
+    print(f"document lines that finished while a label waited: at most {max(passed)} of 25 tries")
+    document.link.close()
+
+
+def ten_times_the_body(stack):
+    """The long body is the ten short ones together, so the text is the same."""
+    client = stack.enter_context(start_server(stack, "--cache-size", 0).connect())
+    client.translate(LABEL)
+    bodies = ["\n".join(news("eng")[start : start + 8]) for start in range(0, 80, 8)]
+    short = sum(seconds(client.translate, body) for body in bodies[:5])
+    long = seconds(client.translate, "\n".join(bodies))
+    short += sum(seconds(client.translate, body) for body in bodies[5:])
+    print(f"a body ten times as long: {long / (short / 10):.1f}x the time")
+
+
+def memory_and_sleep(stack):
+    server = start_server(stack, "--unload-after", 3)
+    pid, client = server.process.pid, stack.enter_context(server.connect())
+    peak = 0
+    for line in news("eng")[:60]:
+        client.translate(line, "de")
+        peak = max(peak, meters.pss_megabytes(pid))
+    wait_for(lambda: not server.worker_pids())
+    print(f"PSS: {peak:.0f} MB working, {meters.pss_megabytes(pid):.0f} MB asleep")
+    awake = start_server(stack, "--http-port", 0)
+    stack.enter_context(awake.connect()).translate(LABEL)
+    time.sleep(31)  # a time limit that was set for a request rings once more
+    print(f"wake-ups a minute, model loaded: {wakeups_a_minute(awake.process.pid, 30):.0f}")
+    print(f"wake-ups a minute, asleep: {wakeups_a_minute(pid, 30):.0f}")
+
+
+if __name__ == "__main__":
+    for part in (round_trips, label_behind_a_document, ten_times_the_body, memory_and_sleep):
+        with ExitStack() as resources:
+            part(resources)
