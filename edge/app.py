@@ -13,6 +13,7 @@ from edge.loop import Loop
 from edge.net.admission import Admission, read_networks
 from edge.net.permanent import PermanentLink
 from edge.net.sockets import show
+from edge.net.store_watch import StoreWatch
 from edge.net.systemd import Notifier
 from edge.net.tcp import TcpServer, beyond_loopback, numeric_hosts
 from edge.protocol.charsets import declared_charset
@@ -68,6 +69,7 @@ class App:
         logging.getLogger("edge").setLevel(settings.log_level.upper())
         self._loop = Loop()
         self._notifier = Notifier(self._loop)
+        self._store_watch = StoreWatch(self._loop, settings.models, self._follow_packs)
         self._service = Service(self._loop, settings)
         self._service.engine.on_outdated = self._make_way
         self._admission = Admission(settings, self._service.counters)
@@ -171,6 +173,7 @@ class App:
             log.error("not reloaded, and running on as before: %s", error)
         else:
             self._admission.configure(settings)
+            self._store_watch.follow(settings.models)
             self._open_links()
             self._advertise()
             for name in _NEED_A_RESTART:
@@ -179,6 +182,18 @@ class App:
             logging.getLogger("edge").setLevel(settings.log_level.upper())
             log.info("reloaded")
         self._notifier.ready()
+
+    def _follow_packs(self) -> None:
+        """Keeps the settings in force: their file may be half edited."""
+        if self._service.leaving:
+            return
+        try:
+            self._service.configure(self._service.settings)
+        except UserError as error:
+            log.error("the packs have changed, but running on as before: %s", error)
+        else:
+            self._advertise()
+            log.info("read the packs again")
 
     def _make_way(self) -> None:
         """The program was replaced under us, so only a restart can translate again."""

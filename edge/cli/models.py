@@ -10,22 +10,23 @@ from typing import Any
 
 from edge.cli.flags import add_setting_flags, settings_from
 from edge.errors import UserError
-from edge.packs.install import remove_pack, use_version
+from edge.packs.install import open_version, remove_pack, use_version
 from edge.packs.manifest import Pack
 from edge.packs.packfile import export_pack, install_file
-from edge.packs.store import installed_packs, versions
+from edge.packs.store import installed_packs, pack_size, versions
 
-_RELOAD = "A running server follows on SIGHUP (systemctl reload telnet-trans)."
+_RELOAD = "A running server follows by itself."
+_SCORING = ("profile", "glossary", "glossary_encoding")  # the settings that change a score
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
 
     def action(
-        name: str, function: Callable[[argparse.Namespace, Path], None], text: str
+        name: str, function: Callable[[argparse.Namespace, Path], None], text: str, *settings: str
     ) -> argparse.ArgumentParser:
         child = actions.add_parser(name, help=text, description=text, allow_abbrev=False)
-        add_setting_flags(child, "models")
+        add_setting_flags(child, "models", *settings)
         child.set_defaults(action=function)
         return child
 
@@ -45,13 +46,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     export = action("export", _export, "write a pack as one file")
     export.add_argument("pack", metavar="NAME")
     export.add_argument("path", metavar="FILE", type=Path)
+    export.add_argument("--int4", action="store_true", help="4-bit weights, for a smaller file")
 
     install = action("install", _install, "verify and install an exported pack")
     install.add_argument("path", metavar="FILE", type=Path)
 
-    use = action("use", _use, "switch a pack to another installed version")
+    evaluate = action("evaluate", _evaluate, "score one version or two on a test file", *_SCORING)
+    evaluate.add_argument("pack", metavar="NAME")
+    evaluate.add_argument("first", metavar="VERSION", nargs="?", help="default: the active one")
+    evaluate.add_argument("second", metavar="VERSION", nargs="?", help="another, to compare")
+    _add_test_flags(evaluate, required=True)
+
+    use = action("use", _use, "switch a pack to another installed version", *_SCORING)
     use.add_argument("pack", metavar="NAME")
     use.add_argument("pack_version", metavar="VERSION")
+    use.add_argument("--force", action="store_true", help="switch, though it scores worse")
+    _add_test_flags(use, required=False)
 
     remove = action("remove", _remove, "delete a pack, or one of its versions")
     remove.add_argument("pack", metavar="NAME")
@@ -83,6 +93,14 @@ def _add_request_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--licence", "--license", default="", help="the model's licence")
 
 
+def _add_test_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    add = parser.add_argument
+    add("--test", metavar="FILE", type=Path, required=required, help="sources and references")
+    add("--reference", metavar="FILE", type=Path, help="the references, if --test has only sources")
+    add("--pair", metavar="SRC-TGT", default="", help="default: what the file is written in")
+    add("--encoding", metavar="E", default="", help="of a file that is not Unicode, such as big5")
+
+
 def _add(args: argparse.Namespace, models: Path) -> None:
     if args.if_missing and installed_packs(models)[0]:
         return
@@ -102,7 +120,8 @@ def _list(args: argparse.Namespace, models: Path) -> None:
             version for version in versions(pack.folder.parent) if version != pack.folder.name
         ]
         print(f"{_title(pack)}: {_pairs(pack)}")
-        print(f"  {_megabytes(pack):.0f} MB, licence {manifest.licence}, from {manifest.origin}")
+        size = f"{pack_size(pack) / 1e6:.0f} MB" + (", INT4 weights" if manifest.int4 else "")
+        print(f"  {size}, licence {manifest.licence}, from {manifest.origin}")
         if not pack.folder.is_relative_to(models):
             print("  built into this program")
         if others:
@@ -114,13 +133,14 @@ def _list(args: argparse.Namespace, models: Path) -> None:
 
 
 def _export(args: argparse.Namespace, models: Path) -> None:
-    packs, problems = installed_packs(models)
-    pack = next((pack for pack in packs if pack.folder.parent.name == args.pack), None)
-    if pack is None:
-        advice = " ".join(problems) or "See: telnet-trans models list"
-        raise UserError(f"No pack named {args.pack} is in {models}. {advice}")
-    export_pack(pack, args.path)
-    print(f"Wrote {_title(pack)} to {args.path}. Next: telnet-trans models install FILE")
+    pack = _active_pack(models, args.pack)
+    title = _title(pack)
+    if args.int4:
+        title = f"{args.pack} {_workshop('int4_export').export_int4(pack, args.path)}"
+    else:
+        export_pack(pack, args.path)
+    size = f"{args.path.stat().st_size / 1e6:.1f} MB"
+    print(f"Wrote {title} to {args.path} ({size}). Next: telnet-trans models install FILE")
 
 
 def _install(args: argparse.Namespace, models: Path) -> None:
@@ -129,7 +149,25 @@ def _install(args: argparse.Namespace, models: Path) -> None:
     _announce(install_file(models, args.path, Model))
 
 
+def _evaluate(args: argparse.Namespace, models: Path) -> None:
+    examination = _examination(args)
+    named = [open_version(models, args.pack, v) for v in (args.first, args.second) if v]
+    print(examination.compare(named or [_active_pack(models, args.pack)]))
+
+
 def _use(args: argparse.Namespace, models: Path) -> None:
+    if args.test:
+        candidate = open_version(models, args.pack, args.pack_version)
+        active = _active_pack(models, args.pack)
+        table, faults = _examination(args).judge(active, candidate)
+        print(table, flush=True)
+        if faults and not args.force:
+            raise UserError(
+                f"{_title(active)} stays in use, because {args.pack_version} is worse: "
+                f"{'; '.join(faults)}. Give --force to switch anyway."
+            )
+    elif args.reference or args.pair:
+        raise UserError("--reference and --pair describe a test. Give --test FILE too.")
     _announce(use_version(models, args.pack, args.pack_version))
 
 
@@ -138,15 +176,32 @@ def _remove(args: argparse.Namespace, models: Path) -> None:
     print(f"Removed {' '.join(filter(None, (args.pack, args.pack_version)))}. {_RELOAD}")
 
 
+def _active_pack(models: Path, name: str) -> Pack:
+    packs, problems = installed_packs(models)
+    pack = next((pack for pack in packs if pack.folder.parent.name == name), None)
+    if pack is None:
+        advice = " ".join(problems) or "See: telnet-trans models list"
+        raise UserError(f"No pack named {name} is in {models}. {advice}")
+    return pack
+
+
+def _examination(args: argparse.Namespace) -> Any:
+    test = (args.test, args.reference, args.pair, args.encoding)
+    return _workshop("versions").Examination(*test, settings_from(args), _progress)
+
+
 def _workshop(module: str) -> ModuleType:
     """Imported by name, so that freezing the binary does not follow it."""
     try:
         return importlib.import_module(f"edge.workshop.{module}")
     except ImportError as error:
+        if (error.name or "").startswith("sacrebleu"):
+            advice = "Run: pip install 'telnet-trans[evaluate]'"
+            raise UserError(f"Scoring a pack needs sacrebleu. {advice}") from error
         raise UserError(
-            f"This build cannot make packs: it lacks {error.name}. Run this command on a machine "
-            "that has the telnet-trans Python package, then `telnet-trans models export NAME FILE` "
-            "there, and `telnet-trans models install FILE` here."
+            f"This build cannot make packs or score them: it lacks {error.name}. Run this command "
+            "on a machine that has the telnet-trans Python package, then `telnet-trans models "
+            "export NAME FILE` there, and `telnet-trans models install FILE` here."
         ) from error
 
 
@@ -173,7 +228,3 @@ def _title(pack: Pack) -> str:
 
 def _pairs(pack: Pack) -> str:
     return " ".join(f"{pair.source}-{pair.target}" for pair in pack.manifest.pairs)
-
-
-def _megabytes(pack: Pack) -> float:
-    return sum(path.stat().st_size for path in pack.folder.rglob("*") if path.is_file()) / 1e6

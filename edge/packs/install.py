@@ -82,6 +82,10 @@ def commit(models: Path, staged: Path) -> Pack:
     return open_pack(home / version)
 
 
+def open_version(models: Path, name: str, version: str) -> Pack:
+    return open_pack(_version_folder(_home(models, name), version))
+
+
 def use_version(models: Path, name: str, version: str) -> Pack:
     home = _home(models, name)
     with _locked(models):
