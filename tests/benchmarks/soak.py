@@ -44,7 +44,7 @@ def one_request(rng, server, client):
         f"TRANSLATE en de\r\n\r\n{new}\x18STATS\r\n".encode(),
     ]
     client.send(rng.choice(choices))
-    return client.reply()[0].split()[0]
+    return client.reply("latin-1")[0].split()[0]
 
 
 def soak(title, count, *flags, **options):

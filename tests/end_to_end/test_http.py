@@ -179,6 +179,17 @@ def test_limits_and_cache_are_those_of_the_line_protocol(serve):
         os.kill(worker, signal.SIGCONT)
 
 
+def test_work_for_a_client_that_has_left_is_given_up(serve):
+    server = serve("--http-port", 0, "--request-timeout", 2)
+    with server.connect() as client:
+        os.kill(server.ready_worker(client), signal.SIGSTOP)
+        with socket.create_connection(("127.0.0.1", server.http_port)) as link:
+            link.sendall(b"GET /translate?text=Rain+fell HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            wait_for(lambda: client.stats()["in_progress"] == 1)
+        wait_for(lambda: client.stats()["in_progress"] == 0)
+        assert client.stats()["worker_failures"] == 0
+
+
 def test_the_key(serve, key_file):
     server = serve("--http-port", 0, "--key-file", key_file, "--log-level", "debug")
     port, body = server.http_port, {"text": "7"}

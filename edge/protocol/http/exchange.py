@@ -1,6 +1,6 @@
 """One HTTP connection: bytes in, bytes out, no I/O.
 
-Requests are answered one at a time, and nothing is read while one is being answered. A refusal that
+Requests are answered one at a time, and little is read while one is being answered. A refusal that
 comes before the end of its request closes the connection, so no large body is read in vain.
 """
 
@@ -62,7 +62,9 @@ class HttpDialogue:
 
     @property
     def wants_input(self) -> bool:
-        return not (self._closed or self._ending or self._pending or self.output)
+        # Reading on while a job runs is how we learn that its client has left.
+        backed_up = self._pending and len(self._http.trailing_data[0]) > _MAX_HEAD
+        return not (self._closed or self._ending or self.output or backed_up)
 
     @property
     def busy(self) -> bool:
@@ -87,12 +89,19 @@ class HttpDialogue:
 
     def end_input(self, code: Code, advice: str) -> None:
         self._ending = RequestError(code, advice)
+        if self._pending and not self._service.draining:
+            # It may have half-closed and be waiting, but a long file is not finished for nobody.
+            self.deadline = time.monotonic() + self._service.settings.request_timeout
         self.advance()
 
     def stall(self) -> None:
         self._refuse(HttpError(408, Code.TIMEOUT, "The request came too slowly. Send it again."))
 
-    expire = stall
+    def expire(self) -> None:
+        if self._pending:
+            self._pending.job.fail(RequestError(Code.TIMEOUT, "Keep the connection open to wait."))
+        else:
+            self.stall()
 
     def idle_out(self) -> None:
         self._closed = True
