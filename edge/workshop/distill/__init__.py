@@ -1,0 +1,1 @@
+"""Trains a small student of one field from a teacher. `run.distill` gives the order of work."""

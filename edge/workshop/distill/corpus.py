@@ -1,0 +1,96 @@
+"""Reads the owner's text, holds some of it out, and puts the rest in the order to learn it."""
+
+import random
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.errors import UserError
+from edge.service.field import words_of
+from edge.text.scripts import has_words
+from edge.workshop.files import read_text
+
+FEWEST_LINES = 50
+MOST_HELD_OUT = 500
+_HELD_OUT_SHARE = 0.1
+_SIGHTINGS = 2  # a word counts as new until it has been met this often
+
+_LINE_END = re.compile(r"\r*\n|\r")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b]")
+
+
+class Line(NamedTuple):
+    source: str
+    correction: str = ""  # the owner's own translation
+
+
+@dataclass(frozen=True)
+class Corpus:
+    training: list[Line]
+    held_out: list[Line]
+
+
+def read_corpus(text: Path, corrections: Path | None) -> Corpus:
+    corrected = _read_corrections(corrections) if corrections else {}
+    sources = dict.fromkeys(map(_tidy, _read_lines(text)))
+    plain = [Line(source) for source in sources if has_words(source) and source not in corrected]
+    if (count := len(plain) + len(corrected)) < FEWEST_LINES:
+        raise UserError(
+            f"{text} has {count} different lines with words. A student needs at least "
+            f"{FEWEST_LINES}, and thousands to be good."
+        )
+    held_pairs, pairs = _split([Line(*pair) for pair in corrected.items()])
+    held_lines, lines = _split(plain)
+    return Corpus(pairs + _new_words_first(lines), held_pairs + held_lines)
+
+
+def _read_lines(path: Path) -> list[str]:
+    lines = _LINE_END.split(read_text(path).rstrip("\x1a"))
+    for number, line in enumerate(lines, 1):
+        if _CONTROL.search(line):
+            raise UserError(f"{path}, line {number}: this is not plain text. Save it as UTF-8.")
+    return lines
+
+
+def _read_corrections(path: Path) -> dict[str, str]:
+    """Of two corrections of one line, the later counts."""
+    corrected = {}
+    for number, line in enumerate(_read_lines(path), 1):
+        if not _tidy(line):
+            continue
+        cells = [_tidy(_unquoted(cell)) for cell in line.rstrip().split("\t")]
+        if len(cells) != 2 or not all(cells):
+            raise UserError(f"{path}, line {number}: write the source, a tab and the translation.")
+        corrected[cells[0]] = cells[1]
+    return corrected
+
+
+def _unquoted(cell: str) -> str:
+    """A spreadsheet quotes a cell that holds a quote or a comma."""
+    quoted = re.fullmatch('"((?:[^"]|"")*)"', cell)
+    return quoted[1].replace('""', '"') if quoted else cell
+
+
+def _tidy(line: str) -> str:
+    return " ".join(line.replace("\ufeff", "").split())
+
+
+def _split(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    random.Random(0).shuffle(lines)
+    held = min(MOST_HELD_OUT, round(len(lines) * _HELD_OUT_SHARE))
+    return lines[:held], lines[held:]
+
+
+def _new_words_first(lines: list[Line]) -> list[Line]:
+    """The teacher may not have time for every line, and should still meet every word."""
+    seen: Counter[str] = Counter()
+    first: list[Line] = []
+    rest: list[Line] = []
+    for line in lines:
+        words = words_of(line.source)
+        is_new = any(seen[word] < _SIGHTINGS for word in words)
+        (first if is_new else rest).append(line)
+        seen.update(words)
+    return first + rest

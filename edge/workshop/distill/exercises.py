@@ -1,0 +1,84 @@
+"""Sentences as the server will show them to the student, with markers and stand-ins for values."""
+
+import random
+import re
+from dataclasses import dataclass
+
+from edge.engine.inference import Hypothesis, Leg
+from edge.text.alphabet import alphabet_of
+from edge.text.capitals import sentence_case
+from edge.text.checks import check_prose, readable_text
+from edge.text.glossary import Glossary
+from edge.text.masking import Masked, marker_styles, mask
+from edge.text.protection import protect
+from edge.text.scripts import UNSPACED, has_words
+from edge.text.sentences import split_long, split_sentences
+from edge.text.slots import Vault
+from edge.text.unmasking import Fault, unmask
+
+_WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\W\d_{UNSPACED}]{{3,}}")
+_VALUES = ("AB12", "AB12", "AB12", "12 km", "42", "42", "42", "2019", "14:20", "35%")
+_MOST_VALUES = 3
+
+
+@dataclass(frozen=True)
+class Exercise:
+    leg: Leg
+    masked: Masked
+    vault: Vault
+
+    @property
+    def text(self) -> str:
+        return self.masked.text
+
+    def checked(self, answer: Hypothesis) -> str | None:
+        """The answer with its values back, if it passes the server's checks."""
+        pair = self.leg.pair
+        try:
+            text = readable_text(answer, pair.target, alphabet_of(self.leg))
+            result = unmask(text, self.masked, self.vault, pair)
+            check_prose(result, self.masked.source, pair)
+        except Fault:
+            return None
+        return self.vault.reveal(result)
+
+    def masked_like(self, translation: str) -> str | None:
+        """The owner's translation with the same placeholders, if it holds each value as written."""
+        values = [(self.vault[p.slot].text, p) for p in self.masked.placeholders]
+        for value, placeholder in sorted(values, key=lambda item: -len(item[0])):
+            whole = rf"(?<![0-9A-Za-z]){re.escape(value)}(?![0-9A-Za-z])"
+            translation, found = re.subn(whole, placeholder.slot, translation, count=1)
+            if not found:
+                return None
+        for value, placeholder in values:
+            sign = "%" if value.endswith("%") and not placeholder.is_marker else ""
+            translation = translation.replace(placeholder.slot, placeholder.shown + sign)
+        return translation
+
+
+def exercises_of(
+    line: str, leg: Leg, glossary: Glossary | None, *, split: bool = True
+) -> list[Exercise]:
+    vault, pair = Vault(), leg.pair
+    text = protect(line, vault, leg, pair.target, glossary.find(line) if glossary else [])
+    sentences = split_sentences(text, vault, pair.source) if split else [text]
+    parts = [sentence_case(sentence, pair.source) for sentence in sentences]
+    if split:
+        parts = [part for sentence in parts for part in split_long(sentence)]
+    style, spell = marker_styles(pair)[0], alphabet_of(leg).spell
+    return [
+        Exercise(leg, mask(spell(part), vault, pair, style, stand_ins=True), vault)
+        for part in filter(has_words, parts)
+    ]
+
+
+def with_values(line: str, chance: random.Random) -> str:
+    """The line with values put in, so that a field with few of them still teaches copying."""
+    words = list(_WORD.finditer(line))
+    count = min(len(words) // 2, chance.randint(1, _MOST_VALUES))
+    for word in sorted(chance.sample(words, count), key=lambda word: -word.start()):
+        value = chance.choice(_VALUES)
+        # A count stands before a word. Anything else takes its place.
+        rest = f" {line[word.start() :]}" if value == "42" else line[word.end() :]
+        line = line[: word.start()] + value + rest
+    return line

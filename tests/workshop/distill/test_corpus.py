@@ -1,0 +1,57 @@
+import gzip
+
+import pytest
+
+from edge.errors import UserError
+from edge.workshop.distill.corpus import Line, read_corpus
+
+LINES = [f"Pump {number} runs, größer." for number in range(100)]
+
+
+def corpus_of(tmp_path, text, corrections=None):
+    (tmp_path / "text").write_bytes(text if isinstance(text, bytes) else text.encode())
+    (tmp_path / "pairs").write_text(corrections or "", encoding="utf-8")
+    return read_corpus(tmp_path / "text", tmp_path / "pairs" if corrections else None)
+
+
+def test_no_line_is_lost_or_on_both_sides(tmp_path):
+    corpus = corpus_of(tmp_path, "\n".join([*LINES, "", "12345", *LINES]))
+    assert len(corpus.held_out) == 10
+    assert sorted(line.source for line in corpus.training + corpus.held_out) == sorted(LINES)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("end", ["\r\n", "\r", " \t\n"])
+def test_however_it_was_saved(tmp_path, encoding, end):
+    saved = corpus_of(tmp_path, (end.join(LINES) + end).encode(encoding))
+    assert saved == corpus_of(tmp_path, "\n".join(LINES))
+
+
+def test_lines_with_new_words_come_first(tmp_path):
+    rare = [f"The {word} is dry." for word in ("well", "river", "lake", "ditch", "soil")]
+    training = [line.source for line in corpus_of(tmp_path, "\n".join(LINES + rare)).training]
+    assert set(training[:7]) >= set(rare) & set(training) != set()
+
+
+def test_a_correction_takes_the_place_of_its_line(tmp_path):
+    pairs = f'{LINES[0]}\tFalsch.\n\n"{LINES[0]}"\t"Die ""Pumpe"", 0."\t\n'
+    corpus = corpus_of(tmp_path, "\n".join(LINES), pairs)
+    assert corpus.training[0] == Line(LINES[0], 'Die "Pumpe", 0.')
+    assert len(corpus.training + corpus.held_out) == len(LINES)
+
+
+@pytest.mark.parametrize(
+    ("text", "corrections", "cause"),
+    [
+        ("One line.\n" * 100, None, "has 1 different lines"),
+        ("\n".join(LINES).encode("cp1252"), None, "Save it as UTF-8"),
+        (gzip.compress("\n".join(LINES).encode()), None, "Save it as UTF-8"),
+        ("\n".join([*LINES, "a\0b"]), None, "line 101: this is not plain text"),
+        ("\n".join(LINES), "a\tb\nPump,Pumpe", "line 2: write the source, a tab"),
+        ("\n".join(LINES), "\tPumpe", "line 1: write the source, a tab"),
+    ],
+    ids=["short", "cp1252", "gzip", "binary", "commas", "no source"],
+)
+def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, corrections, cause):
+    with pytest.raises(UserError, match=cause):
+        corpus_of(tmp_path, text, corrections)
