@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from edge.engine.inference import Decoding
 
+# About one sentence in fifty scores lower, and in those the model has mostly lost the source.
+UNSURE = -1.0
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -13,7 +16,7 @@ class Profile:
 
 
 PROFILES = {
-    "fast": Profile(Decoding(beam=1, shortlist=True)),
-    "balanced": Profile(Decoding(beam=2, hypotheses=2, shortlist=True)),
+    "fast": Profile(Decoding(beam=1, shortlist=True), UNSURE),
+    "balanced": Profile(Decoding(beam=3, hypotheses=3, shortlist=True), UNSURE),
     "best": Profile(Decoding(beam=4, hypotheses=4)),
 }

@@ -12,8 +12,8 @@ from edge.workshop.shortlist_probes import SPACE_MARK, Answer, probe_texts, surv
 
 MAP_FILE = f"{MODEL_FOLDER}/vmap.txt"
 # How many of the likeliest pieces a pair always gets. The first that passes the check is taken.
-WIDTHS = (6_000, 8_000, 11_000, 15_000, 20_000, 26_000, 34_000, 44_000)
-POOL = 12_000  # how many of the next likeliest a source piece can bring in
+WIDTHS = (9_000, 12_000, 16_000, 21_000, 27_000, 35_000, 45_000)
+POOL_SHARE = 0.3  # of the vocabulary: the next likeliest, which a source piece can bring in
 MAX_MISSED = 0.005  # of the pieces that the full vocabulary wrote for the held-out sentences
 MAX_SHARE = 0.75  # of the vocabulary; a longer list costs as much to gather as it saves
 MIN_VARIETY = 100  # distinct pieces in the held-out answers; fewer would prove nothing
@@ -117,7 +117,7 @@ class _Builder:
             raise _Unfit(f"the {pair.source}-{pair.target} answers are too alike to check one")
         by_source = {piece: set(brought) for piece, brought in self._copies.items()}
         if self._space:
-            pool = seen.ranking[WIDTHS[0] :][: max(POOL, len(self._target) // 3)]
+            pool = seen.ranking[WIDTHS[0] :][: int(POOL_SHARE * len(self._target))]
             for row, near in neighbours(self._space, pool, WIDTHS[0]).items():
                 if (piece := self._source[row]) in by_source:
                     by_source[piece] |= {self._target[column] for column in near} & self._writable

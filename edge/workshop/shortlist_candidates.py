@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from edge.workshop.shortlist_probes import SPACE_MARK
 from edge.workshop.trim_weights import SOURCE_EMBEDDINGS, TARGET_EMBEDDINGS, read_weights
 
-NEIGHBOURS = 8  # for each source piece and pair, on average; each costs the worker 8 bytes or more
+NEIGHBOURS = 5  # for each source piece and pair, on average; each costs the worker 8 bytes or more
 MAX_NEIGHBOURS = 32
 RARITY_PENALTY = 0.15  # of cosine similarity, for each unit of log rank
 BLOCK = 512  # source pieces compared at once
