@@ -83,6 +83,10 @@ class Settings:
     models: Path = setting(_default_models(), "folder of model packs")
     glossary: tuple[Path, ...] = setting((), "glossary file, named like customs.en-de.tsv")
     deny_list: Path | None = setting(None, "file of terms that are refused, one a line")
+    classifier: str = setting("", "pack that judges each request's content; off by default")
+    classifier_threshold: float | None = setting(
+        None, "score above which it refuses; the pack's own by default", least=0, most=1
+    )
     glossary_encoding: str = setting("", "encoding of glossaries and a deny list, if not Unicode")
     default_source: str = setting("auto", "source of an HTTP request that names none")
     default_target: str = setting("", "its target; Chinese if installed, else the first pack's")

@@ -18,6 +18,7 @@ COMMANDS = {
     "doctor": "check this machine and say how to mend it",
     "bench": "measure this machine",
     "distill": "train a small pack for your own field",
+    "classifier": "make a content classifier from labelled examples",
 }
 HIDDEN_COMMANDS = ("worker",)
 

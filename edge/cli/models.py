@@ -102,7 +102,7 @@ def _add_test_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
 
 
 def _add(args: argparse.Namespace, models: Path) -> None:
-    if args.if_missing and installed_packs(models)[0]:
+    if args.if_missing and any(pack.manifest.pairs for pack in installed_packs(models)[0]):
         return
     add_model = _workshop("add").add_model
     _announce(add_model(models, args.model, _request(args), _progress, force=args.force))
@@ -144,9 +144,9 @@ def _export(args: argparse.Namespace, models: Path) -> None:
 
 
 def _install(args: argparse.Namespace, models: Path) -> None:
-    from edge.engine.model import Model
+    from edge.engine.worker import load_model
 
-    _announce(install_file(models, args.path, Model))
+    _announce(install_file(models, args.path, load_model))
 
 
 def _evaluate(args: argparse.Namespace, models: Path) -> None:
@@ -227,4 +227,6 @@ def _title(pack: Pack) -> str:
 
 
 def _pairs(pack: Pack) -> str:
+    if categories := pack.manifest.categories:
+        return f"a classifier of {', '.join(categories)}"
     return " ".join(f"{pair.source}-{pair.target}" for pair in pack.manifest.pairs)

@@ -42,3 +42,8 @@ class Inference:
     decoding: Decoding
     # More work on the same sentence, which keeps its turn in the scheduler.
     retry: bool = field(default=False, compare=False)
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether it asks a classifier, whose one hypothesis is a category and its probability."""
+        return bool(self.leg.pack.manifest.categories)

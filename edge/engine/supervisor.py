@@ -9,7 +9,7 @@ import logging
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from edge import __version__
@@ -46,7 +46,8 @@ class Supervisor:
         self._worker: WorkerProcess | None = None
         self._greeted = False
         self._stale = False
-        self._preload: Pack | None = None
+        self._preload: Sequence[Pack] = ()
+        self._still_to_load: list[Pack] = []
         self._next: _Call | None = None
         self._running: _Call | None = None
         self._pause = 0.0
@@ -72,7 +73,7 @@ class Supervisor:
     def failing(self) -> bool:
         return self._paused_until - time.monotonic() > _SHORT_PAUSE
 
-    def configure(self, settings: Settings, preload: Pack | None, *, restart: bool) -> None:
+    def configure(self, settings: Settings, preload: Sequence[Pack], *, restart: bool) -> None:
         """`restart` replaces the worker, once it has finished its sentence."""
         self._settings, self._preload = settings, preload
         if restart:
@@ -95,12 +96,10 @@ class Supervisor:
 
     def translate(self, inference: Inference, on_outcome: Callable[[Outcome], None]) -> None:
         """Not to be called again until the outcome has come, which is never within this call."""
-        pair = inference.leg.pair
-        message = _load_message(inference.leg.pack) | {
-            "pair": [pair.source, pair.target],
-            "text": inference.text,
-            "decoding": inference.decoding,
-        }
+        message = _load_message(inference.leg.pack) | {"text": inference.text}
+        if not inference.is_verdict:
+            pair = inference.leg.pair
+            message |= {"pair": [pair.source, pair.target], "decoding": inference.decoding}
         self._counters["model_calls"] += 1
         self._next = _Call(message, on_outcome)
         self._loop.soon(self._proceed)
@@ -122,6 +121,9 @@ class Supervisor:
         elif self._worker and self._next:
             call, self._next = self._next, None
             self._run(self._worker, call)
+        elif self._worker and self._still_to_load:
+            message = _load_message(self._still_to_load.pop(0))
+            self._run(self._worker, _Call(message, lambda _: None))
         elif self._worker:
             self._loop.cancel(self._unload)
             if self._settings.unload_after:
@@ -165,17 +167,15 @@ class Supervisor:
             return
         self._greeted = True
         self._loop.cancel(self._overdue)
-        if self._worker and self._preload and not (self._next or self._stale):
-            self._run(self._worker, _Call(_load_message(self._preload), lambda _: None))
-        else:
-            self._proceed()
+        self._still_to_load = [] if self._next else list(self._preload)
+        self._proceed()
 
     def _outcome(self, call: _Call, message: wire.Message) -> Outcome:
         if "error" in message:
             log.error("%s", message["error"])
             return RequestError(Code.MODEL, "The model could not load or run. Try later.")
         self.unloadable.discard(call.message["fingerprint"])
-        if "text" in call.message:
+        if "pair" in call.message:
             self._pause = 0.0
         return tuple(Hypothesis(*fields) for fields in message["hypotheses"])
 

@@ -4,7 +4,7 @@ import socket
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from edge import __version__
 from edge.engine import wire
@@ -15,12 +15,15 @@ from edge.packs.expand import expand_embedded
 from edge.packs.manifest import Pack, open_pack
 from edge.packs.store import verify_pack
 
+if TYPE_CHECKING:
+    from edge.engine.classifier import Classifier
+
 _RETRY_LOAD_AFTER = 30.0  # a damaged pack is not read whole again for every request
 
 
 class Loaded(NamedTuple):
     pack: Pack
-    model: Model
+    model: "Model | Classifier"
     size: int
 
 
@@ -63,7 +66,15 @@ class Shelf:
         size = sum((folder / name).stat().st_size for name in pack.manifest.files)
         while self._loaded and size + sum(x.size for x in self._loaded.values()) > self._budget:
             del self._loaded[next(iter(self._loaded))]
-        return Loaded(pack, Model(pack, self._threads), size)
+        return Loaded(pack, load_model(pack, self._threads), size)
+
+
+def load_model(pack: Pack, threads: int = 1) -> "Model | Classifier":
+    if not pack.manifest.categories:
+        return Model(pack, threads)
+    from edge.engine.classifier import Classifier
+
+    return Classifier(pack, threads)
 
 
 def serve_calls(link: socket.socket, budget: int, threads: int) -> None:
@@ -83,6 +94,8 @@ def _answer(call: wire.Message, shelf: Shelf) -> wire.Message:
         pack, model, _ = shelf.get(Path(call["folder"]), call["fingerprint"])
         if "text" not in call:
             return {"hypotheses": []}
+        if not isinstance(model, Model):
+            return {"hypotheses": model.judge(call["text"])}
         pair = next(p for p in pack.manifest.pairs if [p.source, p.target] == call["pair"])
         return {"hypotheses": model.translate(pair, call["text"], Decoding(*call["decoding"]))}
     except UserError as error:

@@ -18,10 +18,13 @@ INT4_FILE = f"{MODEL_FOLDER}/model.int4"  # stands in for the weights until they
 MAX_MANIFEST_BYTES = 2 << 20
 MAX_PAIRS = 400  # every direction among twenty languages
 MAX_FILES = 64
+MAX_CATEGORIES = 32
+MAX_CATEGORY_LENGTH = 80  # it is sent in an error line
 
 # No leading dot, so a name is never hidden, `..` or one of the store's own.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})?")
+_CATEGORY = re.compile(f"[ -~]{{1,{MAX_CATEGORY_LENGTH}}}")
 _CHECKSUM = re.compile(r"[0-9a-f]{64}")
 
 
@@ -67,6 +70,8 @@ class Manifest:
     recipe: str = ""  # digest of what `models add` was asked, so that asking again is free
     int4: bool = False  # the weights have been through `models export --int4`
     specialty: Specialty = Specialty()
+    categories: tuple[str, ...] = ()  # what a classifier refuses; it has these in place of pairs
+    threshold: float = 0.0  # the score above which it does
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +160,10 @@ def _check(manifest: Manifest) -> None:
         raise ValueError("the origin and the licence must be printable")
     if manifest.format < 1 or not 8 <= manifest.max_tokens <= 1 << 16:
         raise ValueError("format or max_tokens is out of range")
-    _check_pairs(manifest.pairs)
+    if manifest.categories:
+        _check_classifier(manifest)
+    else:
+        _check_pairs(manifest.pairs)
     if len(manifest.files) > MAX_FILES:
         raise ValueError(f"it lists more than {MAX_FILES} files")
     for path in (manifest.source_tokenizer, manifest.target_tokenizer, *manifest.files):
@@ -166,6 +174,16 @@ def _check(manifest: Manifest) -> None:
         raise ValueError(f"it lists {INT4_FILE}, and not what that expands to")
     if not all(map(_CHECKSUM.fullmatch, manifest.files.values())):
         raise ValueError("a checksum is not SHA-256")
+
+
+def _check_classifier(manifest: Manifest) -> None:
+    categories = manifest.categories
+    if manifest.pairs or not 0 <= manifest.threshold < 1:
+        raise ValueError("a classifier has no pairs, and a threshold from 0 to below 1")
+    if not len(set(categories)) == len(categories) <= MAX_CATEGORIES:
+        raise ValueError(f"it must have at most {MAX_CATEGORIES} categories, each listed once")
+    if not all(map(_CATEGORY.fullmatch, categories)):
+        raise ValueError("a category is not a short line of ASCII")
 
 
 def _check_pairs(pairs: tuple[Pair, ...]) -> None:

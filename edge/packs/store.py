@@ -99,11 +99,11 @@ def _active_packs(store: Path, problems: list[str]) -> list[Pack]:
     return sorted(filter(None, packs), key=_preference)
 
 
-def _preference(pack: Pack) -> tuple[bool, bool, int]:
+def _preference(pack: Pack) -> tuple[bool, bool, bool, int]:
     manifest = pack.manifest
     # A second script does not make a model any less dedicated.
     directions = {(pair.source.split("-")[0], pair.target.split("-")[0]) for pair in manifest.pairs}
-    return manifest.name == STARTER, manifest.many_languages, len(directions)
+    return not directions, manifest.name == STARTER, manifest.many_languages, len(directions)
 
 
 def _active_pack(home: Path, problems: list[str]) -> Pack | None:

@@ -3,8 +3,9 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from edge.engine.inference import Inference
@@ -52,12 +53,17 @@ class Job:
     """Each body has its own order, since a batch may mix languages."""
 
     def __init__(
-        self, workplace: Workplace, orders: Sequence[Order], bodies: Sequence[list[str]]
+        self,
+        workplace: Workplace,
+        orders: Sequence[Order],
+        bodies: Sequence[list[str]],
+        first: Iterable[Inference] = (),
     ) -> None:
+        """`first` runs before any line is translated, and may refuse the request."""
         self.orders = orders
         self._place = workplace
         self._notes = [note for order in orders for note in order.notes]
-        self._steps: _Steps = self._translate(bodies)
+        self._steps: _Steps = self._translate(first, bodies)
         self._receiver: Receiver | None = None
         self._line_count = sum(map(len, bodies))
         self._began = time.monotonic()
@@ -112,6 +118,9 @@ class Job:
                 elif (answer := place.scheduler.cached(step)) is None:
                     place.scheduler.submit(step, self._advance)
                     return
+                elif time.monotonic() > pause_at:
+                    place.loop.after(0, partial(self._advance, answer))
+                    return
         except RequestError as error:
             self.fail(error)
             return
@@ -141,7 +150,8 @@ class Job:
             log.debug("%s: %d lines in %.3f s", outcome, self._line_count, seconds)
         return receiver
 
-    def _translate(self, bodies: Sequence[list[str]]) -> _Steps:
+    def _translate(self, first: Iterable[Inference], bodies: Sequence[list[str]]) -> _Steps:
+        yield from first
         for order, lines in zip(self.orders, bodies, strict=True):
             yield from self._translate_body(order, lines)
 

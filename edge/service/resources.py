@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from edge.config import Settings
 from edge.errors import UserError
@@ -11,19 +12,24 @@ from edge.service.deny_list import load_deny_list
 from edge.service.glossaries import Glossaries, load_glossaries
 from edge.text.glossary import Glossary
 
+if TYPE_CHECKING:
+    from edge.service.classifier import Gate
+
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Resources:
-    packs: list[Pack]
+    packs: list[Pack]  # those that translate
     all_packs_opened: bool
     glossaries: Glossaries
     deny_list: Glossary | None
+    gate: "Gate | None"
 
 
 def load_resources(settings: Settings) -> Resources:
-    packs, problems = installed_packs(settings.models)
+    installed, problems = installed_packs(settings.models)
+    packs = [pack for pack in installed if pack.manifest.pairs]
     for problem in problems:
         log.error("%s", problem)
     if not packs:
@@ -33,4 +39,10 @@ def load_resources(settings: Settings) -> Resources:
         )
     encoding = settings.glossary_encoding
     deny_list = load_deny_list(settings.deny_list, encoding) if settings.deny_list else None
-    return Resources(packs, not problems, load_glossaries(settings.glossary, encoding), deny_list)
+    glossaries = load_glossaries(settings.glossary, encoding)
+    gate = None
+    if settings.classifier:
+        from edge.service.classifier import open_gate
+
+        gate = open_gate(settings, installed)
+    return Resources(packs, not problems, glossaries, deny_list, gate)

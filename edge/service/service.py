@@ -67,8 +67,12 @@ class Service:
         self._orders = Orders(self.routes, self._resources.glossaries, settings.profile)
         fallback_target = "zh" if "zh" in self.routes.targets else packs[0].manifest.pairs[0].target
         self.default_target = settings.default_target or fallback_target
-        recipe = ([pack.fingerprint for pack in packs], settings.threads, settings.model_memory)
-        self.engine.configure(settings, packs[0], restart=recipe != self._worker_recipe)
+        gate = self._resources.gate
+        classifiers = [gate.pack] if gate and gate.pack else []
+        fingerprints = [pack.fingerprint for pack in (*classifiers, *packs)]
+        recipe = (fingerprints, settings.threads, settings.model_memory)
+        preload = [*classifiers, packs[0]]
+        self.engine.configure(settings, preload, restart=recipe != self._worker_recipe)
         self._worker_recipe = recipe
 
     def accept(self, lines: list[str], source: str, target: str, glossary: str | None) -> Job:
@@ -84,7 +88,8 @@ class Service:
         for lines in bodies:
             screen(lines, self._resources.deny_list)
         orders = [self._orders.make(lines, source, target, glossary) for lines in bodies]
-        job = Job(self._workplace, orders, bodies)
+        gate = self._resources.gate
+        job = Job(self._workplace, orders, bodies, gate.admit(bodies) if gate else ())
         if len(self._in_progress) < self.settings.max_requests:
             self._in_progress.add(job)
         elif not job.answer_from_cache():
@@ -103,8 +108,11 @@ class Service:
     def faults(self) -> list[str]:
         """The parts that are not working. The log says why."""
         unloadable = [pack.fingerprint in self.engine.unloadable for pack in self._resources.packs]
+        gate = self._resources.gate
+        shut = gate and (not gate.pack or gate.pack.fingerprint in self.engine.unloadable)
         failing = {
-            "model": self.engine.failing or all(unloadable),
+            "model": self.engine.failing or all(unloadable) or shut,
+            "classifier": shut,
             "pack": any(unloadable) or not self._resources.all_packs_opened,
             "key": self.key_file and not self.key_file.readable,
             "shared_cache": self._shared_cache and self._shared_cache.failing,

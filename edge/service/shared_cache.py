@@ -65,7 +65,8 @@ class SharedCache:
 
     def translate(self, inference: Inference, on_outcome: OnOutcome) -> None:
         # A retry follows a failed check, perhaps of a bad entry. Only the model may answer it.
-        if inference.retry or time.monotonic() < self._resting_until:
+        # Nor is a verdict shared: whoever can write to Redis could pass any text.
+        if inference.retry or inference.is_verdict or time.monotonic() < self._resting_until:
             self._engine.translate(inference, on_outcome)
             return
         key = _PREFIX + hashlib.sha256(answer_key(inference).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Makes a classifier pack from a sentence encoder and labelled examples."""
