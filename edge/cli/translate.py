@@ -55,6 +55,8 @@ def run(args: argparse.Namespace) -> int:
         kind = args.format or (choose_format(file, args.column) if is_document else "lines")
         pieces = partial(read_pieces, file, kind, args.column, settings.max_line)
         found = survey(pieces())
+        if is_document and not found.segments:
+            say(f"{file.name} holds no words to translate.")
         output = stack.enter_context(writing(_path(args.output), only_whole=is_document))
         translator = stack.enter_context(closing(_open_translator(args, settings, source, target)))
         if source == _AUTO:
@@ -65,6 +67,8 @@ def run(args: argparse.Namespace) -> int:
         try:
             for text in _with_mark(texts) if args.bom else texts:
                 output.write(text.encode())
+                if not is_document:
+                    output.flush()
         except RequestError as error:
             if error.code is Code.LANG and args.source.lower() == _AUTO:
                 raise UserError(f"{error} If the source was misread, give --from.") from None

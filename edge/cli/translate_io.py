@@ -1,7 +1,6 @@
 """The input, output and progress bar of `translate`."""
 
 import os
-import secrets
 import shutil
 import stat
 import sys
@@ -25,11 +24,11 @@ def say(message: str) -> None:
 @contextmanager
 def reading(path: Path | None) -> Iterator[IO[bytes]]:
     """A file that can be read twice. Standard input and pipes are first copied."""
-    try:
-        file = path.open("rb") if path else os.fdopen(os.dup(0), "rb")
-    except OSError as error:
-        raise UserError(f"Cannot read {path or 'standard input'}: {error.strerror}.") from None
-    with file, tempfile.SpooledTemporaryFile(_SPOOL) as copy:
+    with (
+        _naming_faults(f"Cannot read {path or 'standard input'}"),
+        path.open("rb") if path else os.fdopen(os.dup(0), "rb") as file,
+        tempfile.SpooledTemporaryFile(_SPOOL) as copy,
+    ):
         if path and stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             yield file
         else:
@@ -49,7 +48,7 @@ def refuse_same_file(source: Path | None, output: Path | None) -> None:
 @contextmanager
 def writing(path: Path | None, *, only_whole: bool) -> Iterator[IO[bytes]]:
     """A named file appears only when whole. With `only_whole`, so does standard output."""
-    try:
+    with _naming_faults(f"Cannot write {path or 'the output'}"):
         if path and (path.is_file() or not path.exists()):
             with _replacing(path.resolve()) as file:
                 yield file
@@ -61,16 +60,22 @@ def writing(path: Path | None, *, only_whole: bool) -> Iterator[IO[bytes]]:
                 yield held if only_whole else stream
                 held.seek(0)
                 shutil.copyfileobj(held, stream)
+
+
+@contextmanager
+def _naming_faults(what: str) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise UserError(f"Cannot write {path or 'the output'}: {error.strerror}.") from None
+        raise UserError(f"{what}: {error.strerror}.") from None
 
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
     """Unlike a pack's files, a user's text keeps the mode that the user gave it."""
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
         with partial.open("xb") as file:
             with suppress(FileNotFoundError, PermissionError):  # a new file, or FAT

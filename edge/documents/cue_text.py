@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
-from edge.documents.cue_tags import TAG, InnerTags
+from edge.documents.cue_tags import TAG, InnerTags, reveal, visible_width
 from edge.documents.decoding import Line
 from edge.documents.pieces import Passage, Piece
 from edge.documents.wrapping import balance, ends_sentence, unwrap, width
@@ -16,10 +16,12 @@ from edge.text.scripts import has_words
 _DASH = r"(?:[-–—]++(?!\d)|>>++|(?:&gt;){2,3}|[♪♫]++|#(?=\s))"
 _LEAD = re.compile(rf"(?:\s|{TAG.pattern}|{_DASH}|&(?:lrm|rlm|nbsp);)*+")
 _TAIL_PART = re.compile(rf"(?:{TAG.pattern}|[\s♪♫])++")
+_SPEAKER_DASH = re.compile(rf"(?:^|(?<=[>}}])){_DASH}\s*+")
 _NEW_VOICE = re.compile(rf"<v[ .]|{_DASH}")
 _SPEAKER_OR_SOUND = re.compile(r"[A-Z][A-Z\d .]{1,20}:\s|[\[(（].*[\])）]$")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _SPECIAL_IN_WEBVTT = re.compile(rf"{_ENTITY.pattern}|[&<>]")
+_LOOK_ALIKES = str.maketrans("<{}", "‹()")
 
 
 class _Row(NamedTuple):
@@ -69,7 +71,7 @@ def _piece(rows: list[_Row], webvtt: bool) -> Piece:
     if not any(has_words(row.visible) for row in rows):
         return "".join(row.lead + row.body + row.tail + "\n" for row in rows)
     # Tags such as <i> are often closed and opened again on each line.
-    each_line = first.lead.endswith(last.lead) and all(
+    each_line = _SPEAKER_DASH.sub("", first.lead).endswith(last.lead) and all(
         (row.lead, above.tail) == (last.lead, last.tail) and "<" not in row.body + above.body
         for above, row in pairwise(rows)
     )
@@ -78,17 +80,19 @@ def _piece(rows: list[_Row], webvtt: bool) -> Piece:
     else:
         source = unwrap([row.lead + row.body + row.tail for row in rows])
         source = source.removeprefix(first.lead).removesuffix(last.tail)
-    tags = InnerTags(_ENTITY.sub(_letter_or_entity, source))
+    inner = InnerTags(_ENTITY.sub(_letter_or_entity, source))
+    entities = frozenset(_ENTITY.findall(source))
     line_break = f"{last.tail}\n{last.lead}" if each_line else "\n"
 
     def render(translations: Sequence[str], _target: str) -> str:
-        text = tags.place(translations[0])
-        count = ceil(tags.width(text) / max(1, *(width(row.visible) for row in rows)))
-        lines = balance(text, min(count, len(rows)), tags.width)
-        safe = (_escape_webvtt(line, source) if webvtt else _defuse_srt(line) for line in lines)
-        return first.lead + tags.reveal(line_break.join(safe)) + last.tail + "\n"
+        text, tags = inner.place(translations)
+        count = ceil(visible_width(text) / max(1, *(width(row.visible) for row in rows)))
+        lines = balance(text if webvtt else _defuse_srt(text), min(count, len(rows)), visible_width)
+        if webvtt:
+            lines = [_escape_webvtt(line, entities) for line in lines]
+        return first.lead + reveal(line_break.join(lines), tags) + last.tail + "\n"
 
-    return Passage(first.number, [tags.text], render)
+    return Passage(first.number, inner.texts, render)
 
 
 def _letter_or_entity(entity: re.Match[str]) -> str:
@@ -97,14 +101,14 @@ def _letter_or_entity(entity: re.Match[str]) -> str:
     return letter if letter.isalpha() or letter in ("'", "’") else entity[0]
 
 
-def _escape_webvtt(line: str, source: str) -> str:
-    known = set(_ENTITY.findall(source))
+def _escape_webvtt(line: str, known: frozenset[str]) -> str:
     return _SPECIAL_IN_WEBVTT.sub(
         lambda found: found[0] if found[0] in known else html.escape(found[0]), line
     )
 
 
-def _defuse_srt(line: str) -> str:
+def _defuse_srt(text: str) -> str:
     """SRT has no escapes, so what a player would obey is written with look-alikes."""
-    line = re.sub(r"<(?=[/A-Za-z])|\{(?=\\|\w:)", lambda found: "‹("[found[0] == "{"], line)
-    return line.replace("-->", "→")
+    if TAG.search(text):
+        text = text.translate(_LOOK_ALIKES)
+    return text.replace("-->", "→")

@@ -10,11 +10,11 @@ from edge.documents.pieces import Piece
 from edge.errors import UserError
 
 _MAX_LINES = 5000  # between two cues' times
-_TIME = r"(?:([0-9]{1,4}):)?([0-5]?[0-9]):([0-5]?[0-9])(?:[,.:]([0-9]{1,3}))?"
+# Hours or a fraction may be left out, but not both: `10:30 --> 11:00` is someone's timetable.
+_TIME = r"(?=\d+:\d+[:,.])(?:([0-9]{1,4}):)?([0-5]?[0-9]):([0-5]?[0-9])(?:[,.:]([0-9]{1,3}))?"
 _TIMING = re.compile(rf"\s*+{_TIME}\s*+-->\s*+{_TIME}(?P<settings>\s.*|)")
-_TIMING_LIKE = re.compile(
-    r"\s*+-?\d[\w:：,. ]{3,20}-->|\s*+-->\s*+\d|\s*+\d++[:：]\d\d[:：]\d\d[,.]\d{3}(?:\W++\d|\s*+$)"
-)
+_ANY_TIME = re.compile(r"\d[:：]\d\d[:：,.]\d")
+_TIMES_WITHOUT_ARROW = re.compile(r"\s*+\d++[:：]\d\d[:：]\d\d[,.]\d{3}(?:\W++\d|\s*+$)")
 _NUMBER = re.compile(r"\s*+[0-9]{1,9}\s*+")
 _SIGNATURE = re.compile(r"\s*+WEBVTT(?:\s|$)")
 _ASIDE = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*+$")
@@ -43,9 +43,8 @@ class _Gap:
         elif self.blocks[-1] or len(self.blocks) == 1:
             self.blocks.append([])
 
-    @property
-    def in_aside(self) -> bool:
-        return len(self.blocks) > 1 and _is_aside(self.blocks[-1])
+    def takes_as_aside(self, line: Line) -> bool:
+        return len(self.blocks) > 1 and _is_aside(self.blocks[-1] or [line])
 
 
 def _is_aside(block: list[Line]) -> bool:
@@ -69,7 +68,7 @@ class CueReader:
                 yield from self._read_gap(gap)
                 yield self._heading(label, timing, line.number)
                 gap = _Gap()
-            elif self._is_broken_timing(line.text) and not (self._webvtt and gap.in_aside):
+            elif self._is_broken_timing(line.text) and not gap.takes_as_aside(line):
                 raise self._error(line.number, "this cue's times cannot be read.")
             elif gap.size == _MAX_LINES:
                 raise self._error(line.number, f"there is no cue in the last {_MAX_LINES} lines.")
@@ -78,7 +77,9 @@ class CueReader:
         yield from self._read_gap(gap)
 
     def _is_broken_timing(self, text: str) -> bool:
-        return bool(_TIMING_LIKE.match(text)) or (self._webvtt and "-->" in text)
+        if "-->" in text:
+            return self._webvtt or _ANY_TIME.search(text) is not None
+        return _TIMES_WITHOUT_ARROW.match(text) is not None
 
     def _error(self, line: int, fault: str) -> UserError:
         return line_error(self._name, line, f"{fault} {_LOOKS_LIKE.format(self._decimal)}")
@@ -91,16 +92,17 @@ class CueReader:
         if not block or is_webvtt(block[-1].text) or (self._webvtt and at and _is_aside(block)):
             return ""
         alone = len(block) == 1 and (at > 0 or not self._cues)
-        if _NUMBER.fullmatch(block[-1].text):
-            expected = self._numbered and int(block[-1].text) == self._number + 1
-            after_text = self._numbered and len(block) > 1
-            is_label = (
-                (alone and (touching or expected or not self._cues))
-                or (touching and (expected or after_text))
-            )  # fmt: skip
-        else:
+        if not _NUMBER.fullmatch(block[-1].text):
             is_label = self._webvtt and alone and touching
+        elif alone:
+            is_label = touching or self._is_next_number(block[-1]) or not self._cues
+        else:  # the blank line above it is missing, or it is the last cue's text
+            after_text = self._numbered and len(block) > 1
+            is_label = touching and (after_text or self._is_next_number(block[-1]))
         return block.pop().text.strip() if is_label else ""
+
+    def _is_next_number(self, line: Line) -> bool:
+        return self._numbered and line.text.strip() == str(self._number + 1)
 
     def _heading(self, label: str, timing: re.Match[str], line: int) -> str:
         start, end = timing.groups()[:4], timing.groups()[4:8]
@@ -141,7 +143,7 @@ class CueReader:
     def _is_more_text(self, block: list[Line], gap: _Gap) -> bool:
         """Whether a block after a blank line is the cue's text, and no cue that lost its times."""
         if not gap.blocks[0] and block is gap.blocks[1]:
-            return True
+            return len(block) == 1 or not self._is_next_number(block[0])
         double_spaced = not gap.blocks[0]
         return not _NUMBER.fullmatch(block[0].text) and (double_spaced or not self._webvtt)
 

@@ -12,6 +12,7 @@ from edge.documents.decoding import Line, line_error
 _MAX_RECORD = 1 << 20  # characters in a quoted cell
 _UP_TO_QUOTE = re.compile(r'(?:[^"]++|"")*+')
 _OPENING = re.compile(r' *+"')
+_UNCLOSED = "a quote is not closed. Close or remove it."
 
 
 class Record(NamedTuple):
@@ -42,20 +43,19 @@ def _record_with_quotes(line: Line, remaining: Iterator[Line], separator: str, n
     first, cells, start = line.number, [], 0
     while start <= len(line.text):
         at, above, opened_on = start, [], line.number
-        unclosed = line_error(name, opened_on, "a quote is not closed. Close or remove it.")
         if opening := _OPENING.match(line.text, start):
             at, size = opening.end(), 0
             while (at := _next_quote(line.text, at)) == len(line.text):
                 above.append(line.text[start:] + line.end)
                 size += len(above[-1])
                 if size > _MAX_RECORD or not (following := next(remaining, None)):
-                    raise unclosed
+                    raise line_error(name, opened_on, _UNCLOSED)
                 line, start, at = following, 0, 0
         end = line.text.find(separator, at)
         end = len(line.text) if end < 0 else end
         cells.append("".join(above) + line.text[start:end])
         if above and not is_quoted(cells[-1]):  # it ran on to another cell's opening quote
-            raise unclosed
+            raise line_error(name, opened_on, _UNCLOSED)
         start = end + 1
     return Record(first, cells, line.end)
 

@@ -8,7 +8,7 @@ from edge.documents.pieces import Passage
 from edge.text.scripts import UNSPACED, has_words, is_unspaced
 
 # These stay in their places in the file, and are never sent.
-_CONTROLS = re.compile(
+CONTROLS = re.compile(
     r"((?:\x1b\[[\d;]{0,20}[A-Za-z]|[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ufeff])++)"
 )
 # Where to cut, best first. No cut falls in a number, such as 1 000 or 1,5.
@@ -41,7 +41,7 @@ def segmented(passage: Passage, max_line: int) -> Passage:
 
 
 def _parts(text: str, max_line: int) -> Iterator[_Part]:
-    for place, stretch in enumerate(_CONTROLS.split(text)):
+    for place, stretch in enumerate(CONTROLS.split(text)):
         body = stretch.strip()
         if place % 2 or not has_words(body):
             yield _Part(stretch, sent=False)
@@ -80,7 +80,7 @@ def _join(parts: list[_Part], translations: Iterator[str], target: str) -> str:
     texts: list[str] = []
     for part in parts:
         if part.sent:
-            texts.append(_CONTROLS.sub(" ", next(translations)).strip() or part.text)
+            texts.append(CONTROLS.sub(" ", next(translations)).strip() or part.text)
         elif part.joint:
             texts.append("" if is_unspaced(target) and texts[-1][-1] in "。！？；：，、" else " ")
         else:

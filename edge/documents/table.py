@@ -11,11 +11,14 @@ from edge.documents.pieces import Passage, Piece, render_all, texts_of
 from edge.documents.plain import read_paragraphs
 from edge.documents.records import Record, is_quoted, read_records, value_of
 from edge.errors import UserError
+from edge.text.scripts import has_words
 
 _HEADER_WITHIN = 30  # lines: titles and remarks may stand above it
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*$')
 _FORMULA = re.compile(r"[\s\x00-\x1f\u200b-\u200f\ufeff]*+[-+=@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"\s*+[-+](?:[\d\s.,()/-]*+|\d[\d.,]*+ ?[%°℃µA-Za-z]{1,4}\s*+)")
+_DIGIT = re.compile(r"\d")
+_CODE = re.compile(r"\s*+[^\s\d]*+\d\S*+\s*+")
 
 
 class _Layout(NamedTuple):
@@ -70,13 +73,17 @@ def _cell_passage(cell: str, line: int, separator: str) -> Passage:
             text = "'" + text
         if text == value:
             return cell
-        # A spreadsheet set up for another country may part the row at the other separators.
-        special = '\t\n"' if separator == "\t" else separator + ',;\t\n"'
-        if is_quoted(cell) or any(mark in text for mark in special):
+        if is_quoted(cell) or _needs_quotes(text, separator):
             return '"' + text.replace('"', '""') + '"'
         return text
 
     return Passage(line, texts_of(pieces), render)
+
+
+def _needs_quotes(text: str, separator: str) -> bool:
+    # A spreadsheet set up for another country may part a CSV row at another separator.
+    special = "\t\n" if separator == "\t" else separator + ',;\t\n"'
+    return text.lstrip().startswith('"') or any(mark in text for mark in special)
 
 
 def _find_layout(head: list[Line], name: str, columns: Sequence[str], usual: str) -> _Layout:
@@ -91,7 +98,8 @@ def _find_layout(head: list[Line], name: str, columns: Sequence[str], usual: str
     widest = max(records, key=lambda record: len(_names(record)), default=Record(1, [], ""))
     width = len(widest.cells)
     if columns and all(_position(column) in range(width) for column in columns):
-        return _Layout(ranked[0], frozenset(map(_position, columns)), None, width)
+        header = widest if _heads_numbers(widest, records) else None
+        return _Layout(ranked[0], frozenset(map(_position, columns)), header, width)
     listed = ", ".join(repr(title[:40]) for title in _names(widest)[:30]) or "none"
     if not columns:
         raise UserError(f"{name}: name the column to translate with --column. It has: {listed}.")
@@ -135,6 +143,15 @@ def _headed_layout(
         raise line_error(name, header.line, fault)
     places = [*map(titles.index, wanted - numbered), *map(_position, numbered)]
     return _Layout(separator, frozenset(places), header, len(titles))
+
+
+def _heads_numbers(row: Record, records: list[Record]) -> bool:
+    """A row is surely a header if it has a word above a column of numbers or codes."""
+    below = [r.cells for r in records if r.line > row.line and len(r.cells) == len(row.cells)]
+    return bool(below) and any(
+        has_words(title) and not _DIGIT.search(title) and all(map(_CODE.fullmatch, cells))
+        for title, *cells in zip(row.cells, *below, strict=True)
+    )
 
 
 def _names(record: Record) -> list[str]:

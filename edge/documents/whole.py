@@ -2,10 +2,17 @@
 
 from collections.abc import Sequence
 from io import BytesIO
+from itertools import accumulate
 
 from edge.documents.decoding import TextFile
 from edge.documents.formats import choose_format, read_pieces
 from edge.documents.pieces import Piece, render_all, texts_of
+from edge.documents.segments import CONTROLS
+from edge.errors import UserError
+
+# These bound the time and memory that a file of very short lines can take.
+MAX_LINES = 100_000  # a control character counts as a line end
+MAX_SEGMENTS = 20_000
 
 
 class Document:
@@ -34,4 +41,14 @@ def open_document(
         data, encoding = data.encode(errors="surrogatepass"), "utf-8"
     file = TextFile(BytesIO(data), name, encoding)
     kind = choose_format(file, columns)
-    return Document(kind, list(read_pieces(file, kind, columns, max_line)))
+    too_long = UserError(f"{name} is too long to send whole. Split it, or use translate --file.")
+    stretches = (1 + len(CONTROLS.findall(line.text)) for line in file.lines())
+    if any(count > MAX_LINES for count in accumulate(stretches)):
+        raise too_long
+    pieces, texts = [], 0
+    for piece in read_pieces(file, kind, columns, max_line):
+        pieces.append(piece)
+        texts += 0 if isinstance(piece, str) else max(1, len(piece.texts))
+        if texts > MAX_SEGMENTS:
+            raise too_long
+    return Document(kind, pieces)

@@ -21,7 +21,7 @@ _BREAK = re.compile(
     rf"|(?<=[。，、；！？])(?<!\d，)(?=\d)"
 )
 _PAUSES = tuple(",;:.!?，、；：。！？")
-_SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»)\]）」』]{0,3}$")
+_SENTENCE_END = re.compile(r"[.!?…。！？؟।]\xa0?[\"'“”‘’«»)\]）」』]{0,3}$")
 _ABBREVIATION = re.compile(
     r"\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Nr|approx|ca|vs|e\.g|i\.e|incl|excl|max|min|bzw)\.$"
 )
@@ -75,7 +75,7 @@ def fill(text: str, columns: int) -> list[str]:
 
 def balance(text: str, count: int, measure: Callable[[str], int] = width) -> list[str]:
     """At most `count` lines of about one length, broken after punctuation where some is near."""
-    parts = words(text)
+    parts = words(text) if count > 1 else [text]
     ends = list(accumulate(map(measure, parts)))
     cuts = {0, len(parts)}
     for line in range(1, count if len(parts) > 1 else 0):
