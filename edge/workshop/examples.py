@@ -135,7 +135,8 @@ def _table_readings(
             body = [below for below in rows[at + 1 :] if below.cells != row.cells]
             return {key: list(_examples(body, named[key], len(titles), path)) for key in named}
     first = min((next(at for at, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    return dict.fromkeys(directions, list(_examples(rows, (first, first + 1), first + 2, path)))
+    examples = list(_examples(rows, (first, first + 1), first + 2, path))
+    return dict.fromkeys(directions, examples)
 
 
 def _examples(
