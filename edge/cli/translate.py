@@ -114,6 +114,8 @@ def _open_translator(
 
     from edge.service.keys import read_key
 
+    if "glossary" in args:
+        say("--glossary applies to a local pack. The server uses its own glossaries.")
     key = read_key(settings.key_file) if settings.key_file else None
     if args.server == _AUTO:
         from edge.net.discovery.browser import find_server

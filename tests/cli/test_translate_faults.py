@@ -148,3 +148,9 @@ def test_mistakes_are_clear_errors(server, source):
         result = run_cli(*server.flags, *flags)
         assert result.returncode == 1 and message in result.stderr, result.stderr
         assert "Traceback" not in result.stderr
+
+
+def test_what_has_no_effect_is_said(server, source):
+    assert "its own glossaries" in run_cli(*server.flags, "--glossary", source, "Wind").stderr
+    assert "already in English" in run_cli(*server.flags, "--to", "en", "--file", source).stderr
+    assert "no words" in run_cli(*server.flags, "--file", "-", input="12.5\n").stderr
