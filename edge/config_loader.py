@@ -102,7 +102,7 @@ def _from_file(path: Path) -> dict[str, Any]:
         raise UserError(f"{path} is not Unicode text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from error
-    if table.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
+    if str(table.pop("format", CONFIG_FORMAT)) != str(CONFIG_FORMAT):
         raise UserError(f"{path}: this release reads only format = {CONFIG_FORMAT}. Upgrade it.")
     return _convert_table(Settings, table, str(path), path.parent)
 

@@ -153,7 +153,7 @@ def test_a_trickling_client_is_cut_off(serve):
 
 
 def test_large_uploads_together_are_bounded_and_lock_nobody_out(serve):
-    port = serve("--http-port", 0).http_port
+    port = serve("--http-port", 0, "--max-upload", 1 << 20).http_port
     head = b"POST /translate/srt HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000001\r\n\r\n"
     with contextlib.ExitStack() as stack:
         for _ in range(4):
