@@ -59,10 +59,12 @@ def on_trial(pack: Pack) -> Iterator[None]:
         ) from error
 
 
-def commit(models: Path, staged: Path) -> Pack:
-    """Installs the pack in a `staging` folder and makes it active."""
+def commit(models: Path, staged: Path, *, activate: bool = True) -> Pack:
+    """Installs the pack in a `staging` folder, as the active version or beside it."""
     pack = open_pack(staged)
     home = models / pack.manifest.name
+    if not activate:
+        _pin_active(models, home)
     version = _free_version(home, pack)
     if version != pack.manifest.version:
         write_manifest(staged, replace(pack.manifest, version=version))
@@ -78,7 +80,8 @@ def commit(models: Path, staged: Path) -> Pack:
         _mend(home / version, staged, pack.manifest)
     else:
         disk.move(staged, home / version)
-    _record_active(home, version)
+    if activate:
+        _record_active(home, version)
     return open_pack(home / version)
 
 
@@ -152,6 +155,16 @@ def _mend(folder: Path, staged: Path, manifest: Manifest) -> None:
     for name in (*manifest.files, MANIFEST_FILE):
         disk.make_folder((folder / name).parent)
         disk.move(staged / name, folder / name)
+
+
+def _pin_active(models: Path, home: Path) -> None:
+    """Where no record names the version in use, a newer one would take over."""
+    active = next((p for p in installed_packs(models)[0] if p.folder.parent == home), None)
+    if active is None:
+        raise UserError(
+            f"{models} has no version of {home.name} to keep in use. Leave out --inactive."
+        )
+    _record_active(home, active.folder.name)
 
 
 def _record_active(home: Path, version: str) -> None:

@@ -46,7 +46,9 @@ def writing_to(path: Path, pack: Pack) -> Iterator[None]:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def install_file(models: Path, path: Path, trial: Callable[[Pack], object]) -> Pack:
+def install_file(
+    models: Path, path: Path, trial: Callable[[Pack], object], *, activate: bool = True
+) -> Pack:
     """`trial` runs the verified pack, and by failing keeps it from replacing the old one."""
     with open_archive(path, MANIFEST_FILE) as archive:
         raw = archive.read(MANIFEST_FILE, MAX_MANIFEST_BYTES)
@@ -65,7 +67,7 @@ def install_file(models: Path, path: Path, trial: Callable[[Pack], object]) -> P
                     raise UserError(f"{path} is damaged: {name} does not match its checksum.")
             with on_trial(pack):
                 trial(pack)
-            return commit(models, staged)
+            return commit(models, staged, activate=activate)
 
 
 def embed_file(store: Path, path: Path, trial: Callable[[Pack], object]) -> None:

@@ -48,7 +48,9 @@ def read_examples(
         raise UserError(f"{path} holds no sentences to test.")
     found = {direction: _languages(examples, direction) for direction, examples in readings.items()}
     if len(readings) > 1:
-        readings = {key: examples for key, examples in readings.items() if found[key] == key}
+        fitting = [key for key in readings if found[key] == key]
+        backwards = [key for key in readings if found[key] == key[::-1]]
+        readings = {key: readings[key] for key in fitting or backwards}
     if len(readings) != 1:
         choices = ", ".join(map("-".join, directions[:12]))
         raise UserError(f"Cannot tell which pair {path} tests. Give --pair: one of {choices}.")

@@ -65,7 +65,7 @@ def _in_eight_bits(weights: Weights) -> Weights:
             if id(array) not in made:
                 real = array.astype(np.float32) / variables.get(f"{name}_scale", np.float32(1))
                 largest = np.abs(real).max(axis=1)
-                scale = 127 / np.where(largest, largest, 127)
+                scale = (127 / np.where(largest, largest, 127)).astype(np.float32)
                 made[id(array)] = np.rint(real * scale[:, None]).astype(np.int8), scale
             variables[name], variables[f"{name}_scale"] = made[id(array)]
     return replace(weights, variables=variables)

@@ -39,6 +39,8 @@ class Examination:
         return text, [*proposed.faults_against(present), *(f"no {s}-{t}" for s, t in lost)]
 
     def _read(self, packs: Sequence[Pack]) -> tuple[Direction, list[Example]]:
+        if not _directions(packs):
+            raise UserError(f"{packs[0].manifest.name} does not translate, so it has no score.")
         directions = [parse_direction(self.pair)] if self.pair else _directions(packs)
         return read_examples(self.path, self.references, directions, self.encoding)
 

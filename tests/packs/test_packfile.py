@@ -138,3 +138,18 @@ def test_a_failed_export_keeps_what_was_there(tmp_path):
     with pytest.raises(UserError, match="damaged"):
         export_pack(pack, tmp_path / "file")
     assert (tmp_path / "file").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_an_inactive_install_leaves_the_present_version_in_use(store, tmp_path, recorded):
+    if not recorded:
+        (store / "en-zh" / ".active").unlink()
+    pack = install_file(store, pack_file(tmp_path, "2"), trial=print, activate=False)
+    assert pack.folder == store / "en-zh" / "2"
+    assert working_versions(store) == ["1"]
+
+
+def test_the_first_version_cannot_be_inactive(tmp_path):
+    with pytest.raises(UserError, match="Leave out --inactive"):
+        install_file(tmp_path / "store", pack_file(tmp_path), trial=print, activate=False)
+    assert working_versions(tmp_path / "store") == []

@@ -75,6 +75,7 @@ def test_a_mistake_is_named(read, text, references, cause):
         read(text, references)
 
 
-def test_swapped_columns_are_not_scored(read):
+@pytest.mark.parametrize("directions", [STARTER, STARTER[:1]])
+def test_swapped_columns_are_not_scored(read, directions):
     with pytest.raises(UserError, match="from de to en"):
-        read(f"{B}\t{A}", directions=STARTER[:1])
+        read(f"{B}\t{A}", directions=directions)
