@@ -41,6 +41,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     ready.add_argument("path", metavar="PATH", type=Path)
     _add_request_flags(ready)
 
+    short = action("shortlist", _shortlist, "build a pack's shortlist again, as a new version")
+    short.add_argument("pack", metavar="NAME")
+    short.add_argument("--text", metavar="FILE", type=Path, help="your own sentences, one a line")
+    short.add_argument(
+        "--from", dest="language", metavar="LANG", default="", help="the language of the text"
+    )
+
     action("list", _list, "show the packs, preferred first")
 
     export = action("export", _export, "write a pack as one file")
@@ -50,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     install = action("install", _install, "verify and install an exported pack")
     install.add_argument("path", metavar="FILE", type=Path)
+    install.add_argument("--inactive", action="store_true", help="keep the present version in use")
 
     evaluate = action("evaluate", _evaluate, "score one version or two on a test file", *_SCORING)
     evaluate.add_argument("pack", metavar="NAME")
@@ -91,6 +99,9 @@ def _add_request_flags(parser: argparse.ArgumentParser) -> None:
         "--prompt", help="text before each sentence; {source} and {target} name the languages"
     )
     parser.add_argument("--licence", "--license", default="", help="the model's licence")
+    parser.add_argument(
+        "--no-shortlist", action="store_true", help="finish sooner, and translate more slowly"
+    )
 
 
 def _add_test_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
@@ -110,6 +121,11 @@ def _add(args: argparse.Namespace, models: Path) -> None:
 
 def _import(args: argparse.Namespace, models: Path) -> None:
     _announce(_workshop("ready_made").import_model(models, args.path, _request(args), _progress))
+
+
+def _shortlist(args: argparse.Namespace, models: Path) -> None:
+    rebuild = _workshop("shortlist_again").rebuild_shortlist
+    _announce(rebuild(models, _active_pack(models, args.pack), args.text, args.language, _progress))
 
 
 def _list(args: argparse.Namespace, models: Path) -> None:
@@ -146,7 +162,11 @@ def _export(args: argparse.Namespace, models: Path) -> None:
 def _install(args: argparse.Namespace, models: Path) -> None:
     from edge.engine.worker import load_model
 
-    _announce(install_file(models, args.path, load_model))
+    pack = install_file(models, args.path, load_model, activate=not args.inactive)
+    if args.inactive:
+        print(f"Installed {_title(pack)}. To switch: telnet-trans models use {_title(pack)}")
+    else:
+        _announce(pack)
 
 
 def _evaluate(args: argparse.Namespace, models: Path) -> None:
@@ -208,7 +228,7 @@ def _workshop(module: str) -> ModuleType:
 def _request(args: argparse.Namespace) -> Any:
     pairs = _workshop("pairs")
     directions = tuple(map(pairs.parse_direction, args.pair))
-    return pairs.Request(args.pack, directions, args.prompt, args.licence)
+    return pairs.Request(args.pack, directions, args.prompt, args.licence, not args.no_shortlist)
 
 
 def _progress(step: str) -> None:

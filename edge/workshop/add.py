@@ -39,7 +39,7 @@ def add_model(
     if (folder / CONFIG_FILE).is_file():
         origin = origin_of(folder)
         manifest = _describe(folder, request, pack_name(request, origin), origin)
-        return _build(models, folder, manifest, progress)
+        return _build(models, folder, manifest, request, progress)
 
     model = look_up(what)
     name = pack_name(request, model.name)
@@ -56,7 +56,7 @@ def add_model(
     request = replace(request, licence=request.licence or model.licence)
     manifest = _describe(download.folder, request, name, f"{model.repository}@{download.revision}")
     download.fetch_weights()
-    return _build(models, download.folder, replace(manifest, recipe=recipe), progress)
+    return _build(models, download.folder, replace(manifest, recipe=recipe), request, progress)
 
 
 def _made_before(models: Path, name: str, recipe: str) -> Pack | None:
@@ -96,8 +96,12 @@ def _describe(folder: Path, request: Request, name: str, origin: str) -> Manifes
     )
 
 
-def _build(models: Path, folder: Path, manifest: Manifest, progress: Progress) -> Pack:
+def _build(
+    models: Path, folder: Path, manifest: Manifest, request: Request, progress: Progress
+) -> Pack:
     progress("Converting to INT8...")
     with staging(models) as staged:
         convert(folder, staged / MODEL_FOLDER)
-        return install_draft(models, staged, manifest, folder, progress)
+        return install_draft(
+            models, staged, manifest, folder, progress, shortlist=request.shortlist
+        )

@@ -37,11 +37,17 @@ def has_many_languages(pairs: Sequence[Pair]) -> bool:
 
 
 def install_draft(
-    models: Path, staged: Path, manifest: Manifest, source: Path, progress: Progress
+    models: Path,
+    staged: Path,
+    manifest: Manifest,
+    source: Path,
+    progress: Progress,
+    *,
+    shortlist: bool = True,
 ) -> Pack:
     """Completes a `staging` folder that holds the model. The tokenizers lie in `source`."""
     for name in {manifest.source_tokenizer, manifest.target_tokenizer}:
         shutil.copyfile(source / name, staged / name)
     progress("Finishing the pack...")
-    seal(models, staged, finish(staged, manifest))
+    seal(models, staged, finish(staged, manifest, progress, shortlist=shortlist))
     return commit(models, staged)

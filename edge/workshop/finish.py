@@ -1,27 +1,41 @@
 """The last step in making any pack, however its model came."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from edge.engine.inference import Decoding
 from edge.engine.model import Model
 from edge.packs.install import on_trial
-from edge.packs.manifest import MODEL_FOLDER, Manifest, open_pack, write_manifest
+from edge.packs.manifest import MODEL_FOLDER, Manifest, Specialty, open_pack, write_manifest
 from edge.workshop.alphabets import source_alphabet, target_alphabet
+from edge.workshop.calibrate import choose_markers
 from edge.workshop.files import read_tokenizer, read_vocabulary
+from edge.workshop.shortlist import build_shortlist
+from edge.workshop.trim import trim_vocabulary
 
 # Raise this when the same model would make a different pack, so that `models add` makes it anew.
-REVISION = 1
+REVISION = 2
+MAX_SHORTLISTED_PAIRS = 4  # more would be a long wait
 
 
-def finish(staged: Path, manifest: Manifest) -> Manifest:
+def finish(
+    staged: Path, manifest: Manifest, progress: Callable[[str], None], *, shortlist: bool = True
+) -> Manifest:
     """Completes the manifest. It may rewrite files: checksums are taken afterwards."""
     manifest = _with_alphabets(staged, manifest)
     write_manifest(staged, manifest)
     pack = open_pack(staged)
     with on_trial(pack):
         Model(pack).translate(manifest.pairs[0], "1", Decoding())
-    return manifest
+        if manifest.specialty != Specialty():
+            return manifest  # a student was trained and calibrated with its tokens and markers
+        trim_vocabulary(pack)
+        if shortlist and len(manifest.pairs) <= MAX_SHORTLISTED_PAIRS:
+            build_shortlist(pack, progress=progress)
+        elif shortlist:
+            progress(f"For a shortlist, run: telnet-trans models shortlist {manifest.name}")
+        return choose_markers(pack)
 
 
 def _with_alphabets(staged: Path, manifest: Manifest) -> Manifest:

@@ -35,6 +35,7 @@ class Request:
     directions: tuple[Direction, ...] = ()
     prompt: str | None = None
     licence: str = ""
+    shortlist: bool = True
 
 
 def parse_direction(text: str) -> Direction:

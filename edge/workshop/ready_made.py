@@ -57,7 +57,9 @@ def import_model(models: Path, path: Path, request: Request, progress: Progress)
             raise UserError(f"{path} has no model.bin. `models add` converts a Transformers model.")
         manifest = _describe(folder, model, request, name, origin)
         _copy_model(model, staged / MODEL_FOLDER)
-        return install_draft(models, staged, manifest, folder, progress)
+        return install_draft(
+            models, staged, manifest, folder, progress, shortlist=request.shortlist
+        )
 
 
 def _unpack_argos(path: Path, folder: Path) -> Path:

@@ -66,6 +66,15 @@ def test_a_folder_named_in_gbk_needs_only_a_name(models, marian, tmp_path, monke
     assert "zh-en 1 is active" in models("add", ".", "--name", "zh-en")
 
 
+def test_a_shortlist_can_be_skipped_and_a_refused_one_changes_nothing(models, marian, tmp_path):
+    assert "shortlist" not in models("add", marian, "--name", "tiny", "--no-shortlist")
+    assert "already small" in models("add", marian, "--name", "tiny")
+    assert "tiny is unchanged" in models("shortlist", "tiny", status=1)
+    assert "Cannot read" in models("shortlist", "tiny", "--text", tmp_path / "absent", status=1)
+    assert "No pack named other" in models("shortlist", "other", status=1)
+    assert "other versions" not in models("list")
+
+
 def test_a_non_commercial_licence_is_pointed_out(models, marian):
     assert "forbids commercial use" in models("add", marian, "--licence", "cc-by-nc-4.0")
 

@@ -108,7 +108,7 @@ def test_real_models_equal_ctranslate2s_byte_for_byte(name, tmp_path):
 )
 def test_opus_mt_matches_transformers_token_for_token(direction, texts, shared_data, tmp_path):
     folder = make_marian(tmp_path / "source", direction, shared_data)
-    pack = add_model(tmp_path / "store", str(folder), Request(), print)
+    pack = add_model(tmp_path / "store", str(folder), Request(shortlist=False), print)
     engine = Model(pack)
     # Rounding to INT8 would turn a random model's near ties.
     convert(folder, tmp_path / "exact", quantization="float32")

@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from dataclasses import replace
 
 import pytest
 import transformers
@@ -24,7 +25,9 @@ END = ("</s>",)
 def imported(path, **request):
     pack = import_model(path.parent / "store", path, Request(**request), print)
     assert Model(pack).translate(pack.manifest.pairs[0], ENGLISH[1], Decoding())[0].text
-    return pack.manifest
+    assert all(pair.markers for pair in pack.manifest.pairs)
+    # Which markers a random model prefers means nothing.
+    return replace(pack.manifest, pairs=tuple(replace(p, markers=()) for p in pack.manifest.pairs))
 
 
 def edit_json(path, change):
