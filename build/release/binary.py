@@ -39,7 +39,7 @@ def export_starter(folder: Path) -> Path:
     store = CACHE / "models"
     if not any(pack.manifest.name == STARTER for pack in installed_packs(store)[0]):
         run(*MODELS, "add", STARTER, "--models", store)
-    file = folder / "starter.pack"
+    file = folder / "starter.ttpack"
     run(*MODELS, "export", STARTER, file, "--models", store)
     return file
 

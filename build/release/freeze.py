@@ -11,8 +11,8 @@ from release.project import GLIBC, HERE, NAME, PYTHON, ROOT, BuildError, run
 from release.roots import Root
 
 STAGE = Path("/stage")  # as the build root sees it
-# Our code may ask for these only inside a command that then says where to run it.
-WORKSHOP = ("edge.workshop", "numpy", "yaml", "huggingface_hub", "safetensors")
+# Our code may ask for these only where it then tells the user what to run instead.
+OPTIONAL = ("edge.workshop", "numpy", "yaml", "huggingface_hub", "safetensors", "redis")
 # Libraries name these, and never need them here. Python has SHA-256 without OpenSSL's 5 MB.
 UNUSED = (
     *("ctranslate2.converters", "ctranslate2.specs", "setuptools", "pkg_resources"),
@@ -87,7 +87,7 @@ def freeze(stage: Stage, root: Root) -> list[Path]:
     if absent := absent_imports((stage.folder / "work" / NAME / f"warn-{NAME}.txt").read_text()):
         raise BuildError(
             f"edge imports {', '.join(absent)}, which the binary would lack. "
-            "See build/release/requirements.txt, and UNUSED in build/release/freeze.py."
+            "See build/release/requirements.txt, and OPTIONAL in build/release/freeze.py."
         )
     inside = (STAGE / name for name in json.loads((stage.folder / "contents.json").read_text()))
     return [
@@ -105,7 +105,7 @@ def absent_imports(warnings: str) -> list[str]:
         module
         for module, importers in found
         if re.search(r"(^|, )edge[. ]", importers)
-        and not any(f"{module}.".startswith(f"{name}.") for name in WORKSHOP)
+        and not any(f"{module}.".startswith(f"{name}.") for name in OPTIONAL)
     )
 
 
@@ -120,4 +120,4 @@ def _plan(stage: Stage) -> dict[str, object]:
         elif path.is_file():
             data.append((f"source/{relative}", str(relative.parent)))
     modules.remove("edge.__main__")
-    return {"modules": modules, "data": data, "left_out": WORKSHOP + UNUSED}
+    return {"modules": modules, "data": data, "left_out": OPTIONAL + UNUSED}

@@ -26,8 +26,9 @@ Licence: CC BY-SA 3.0, https://creativecommons.org/licenses/by-sa/3.0/"""
 PREAMBLE = """\
 Notices for {name} {version} ({arch})
 
-{name} is under the Apache-2.0 licence. The binary also holds the works below. Standard licences
-that they name stand at the end.
+{name} is under the Apache-2.0 licence. The binary also holds the works below.
+The standard licences that they name stand at the end. The source of each Python package is on
+PyPI, under the name and version given here.
 
 It uses the library zeroconf under the GNU Lesser General Public License, version 2.1 or later.
 The source of the library, as it is in the binary, is {source}.
@@ -92,7 +93,7 @@ def _debian(root: Root, unclaimed: set[Path]) -> Iterator[Section]:
         text = (root.folder / "usr/share/doc" / name / "copyright").read_text(encoding="utf-8")
         titles_by_text.setdefault(text, []).append(f"{name} {version}")
     for text, titles in titles_by_text.items():
-        source = "Unchanged. Debian publishes the source under the same names and versions."
+        source = "Unchanged. For the source: apt-get source NAME=VERSION, on Debian."
         yield f"Debian: {', '.join(titles)}", f"{source}\n\n{text}"
 
 

@@ -39,7 +39,7 @@ class Root:
 
     def packages_by_file(self) -> dict[Path, tuple[str, str]]:
         """The name and version of the package that each file of an extracted root came from."""
-        owners = {}
+        owners: dict[Path, tuple[str, str]] = {}
         for listing in (self.folder / PACKAGE_LISTS).iterdir():
             title, *files = listing.read_text().splitlines()
             name, version = title.split()

@@ -16,6 +16,7 @@ from tests.support.server import PATIENCE, Client, wait_for
 
 ADDRESS = "192.0.2.1"  # boot-root sets it
 UNIT = "telnet-trans.service"
+BOOT = Path(__file__).with_name("boot-root")
 CLONE_NEWNET = 0x40000000
 
 
@@ -49,13 +50,15 @@ def _new_cgroup():
 class Board:
     def __init__(self, root: Path):
         self.root = root
+        self.pid = None
         self._process = None
 
     def boot(self, access="rw"):
         self._cgroup = _new_cgroup()
         self._cgroup.chmod(0o755)
         namespaces = ("--net", "--pid", "--uts", "--ipc", "--cgroup", "--mount", "--kill-child")
-        start = ("unshare", *namespaces, Path(__file__).with_name("boot-root"), self.root, access)
+        # The board ends with the test run, however that ends.
+        start = ("setpriv", "--pdeathsig=KILL", "unshare", *namespaces, BOOT, self.root, access)
         join = ("sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', self._cgroup)
         self._process = subprocess.Popen(
             [*join, *emulated(platform.machine(), *start)], stdin=subprocess.DEVNULL
@@ -65,9 +68,11 @@ class Board:
 
     def _systemd_answers(self):
         assert self._process.poll() is None, "the board did not boot"
-        for self.pid in children(self._process.pid):
-            return self.path("/run/systemd/private").exists() and self.path("/").samefile(self.root)
-        return False
+        self.pid = next(iter(children(self._process.pid)), None)
+        try:
+            return self.path("/").samefile(self.root) and self.path("/run/systemd/private").exists()
+        except OSError:  # no child yet, or one that only helped to make the namespaces
+            return False
 
     def power_off(self):
         if self._process:
@@ -106,8 +111,8 @@ class Board:
         (pid,) = (p for p in children(self.pid) if UNIT in Path(f"/proc/{p}/cgroup").read_text())
         return pid
 
-    def connect(self, *, log_in=True):
-        client = connect_in_namespace(self.pid, ADDRESS, 2323)
+    def connect(self, *, port=2323, log_in=True):
+        client = connect_in_namespace(self.pid, ADDRESS, port)
         if log_in:
             key = (self.root / "etc/telnet-trans/key").read_text().strip()
             assert client.ask(f"AUTH {key}") == ["OK"]

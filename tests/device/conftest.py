@@ -26,7 +26,7 @@ def pack_file(starter_pack, tmp_path_factory):
         shutil.copytree(starter_pack.folder, folder)
         pairs = tuple(pair for pair in starter_pack.manifest.pairs if pair.target == target)
         write_manifest(folder, dataclasses.replace(starter_pack.manifest, name=name, pairs=pairs))
-        file = folder.parents[1] / f"{name} of mine.pack"
+        file = folder.parents[1] / f"{name} of mine.ttpack"
         export_pack(open_pack(folder), file)
         shutil.rmtree(folder)
         return file

@@ -25,8 +25,7 @@ def root(tmp_path):
 
 
 def install(root, deb):
-    # As a careful owner has it: a strict umask, and a /tmp that runs nothing.
-    script = "umask 077 && mount -o remount,noexec /tmp && dpkg --install /tmp/new.deb"
+    script = "umask 077 && dpkg --install /tmp/new.deb"
     return output_of(*root.command("sh", "-c", script, binds={deb: "/tmp/new.deb"}))
 
 

@@ -58,7 +58,7 @@ def test_a_binary_with_no_pack_says_that_it_needs_one(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [
-        (("--pack", "absent.pack"), "absent.pack"),
+        (("--pack", "absent.ttpack"), "absent.ttpack"),
         (("--pack", __file__), "test_release.py"),
         (("--pack", __file__, "--no-pack"), "not allowed with"),
         (("--arch", "armv7l"), "invalid choice"),

@@ -1,5 +1,6 @@
 """The systemd unit: as systemd-analyze sees it, and installed on a scratch board."""
 
+import ctypes
 import os
 import platform
 import re
@@ -7,6 +8,7 @@ import shutil
 import signal
 import socket
 import tty
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -25,7 +27,9 @@ CONFIG = "etc/telnet-trans/config.toml"
 
 def install(board, deb):
     shutil.copy(deb, board.path("/run/new.deb"))
-    board.run("dpkg", "--install", "/run/new.deb")
+    # As a careful owner has it: nothing in /tmp may run.
+    script = "mount -t tmpfs -o noexec tmpfs /tmp && dpkg --install /run/new.deb"
+    board.run("unshare", "--mount", "sh", "-c", script)
     board.path("/run/new.deb").unlink()
 
 
@@ -33,6 +37,23 @@ def reload(board):
     before = board.journal().count("reloaded")
     board.run("systemctl", "reload", UNIT)
     wait_for(lambda: board.journal().count("reloaded") > before, "the reload")
+
+
+@contextmanager
+def overridden(board, *lines):
+    """Restarts the service with more lines in its unit, as after `systemctl edit`."""
+
+    def restart_with(*lines):
+        (folder := board.path(f"/run/systemd/system/{UNIT}.d")).mkdir(exist_ok=True)
+        (folder / "override.conf").write_text("\n".join(["[Service]", *lines, ""]))
+        board.run("systemctl", "daemon-reload")
+        board.run("systemctl", "restart", UNIT)
+
+    try:
+        restart_with(*lines)
+        yield
+    finally:
+        restart_with()
 
 
 def assert_translates(board):
@@ -97,6 +118,10 @@ def test_installing_starts_it_on_the_lan_with_a_key(board):
     wait_for(lambda: "192.0.2.1" in board.run("telnet-trans", "discover", check=False), "mDNS")
 
 
+def test_doctor_finds_nothing_to_mend(board):
+    assert "FAIL" not in board.run("telnet-trans", "doctor")
+
+
 def test_it_has_limits_and_never_gives_up(board):
     assert board.service("WatchdogTimestampMonotonic") != "0"
     assert board.service("StartLimitIntervalUSec") == "0"
@@ -114,8 +139,8 @@ def test_it_can_write_to_memory_only(board):
 
 
 def test_a_pack_that_root_installs_reaches_the_service(board, pack_file):
-    shutil.copy(pack_file("french", "fr"), board.path("/run/french.pack"))
-    board.run("sh", "-c", "umask 077 && telnet-trans models install /run/french.pack")
+    shutil.copy(pack_file("french", "fr"), board.path("/run/french.ttpack"))
+    board.run("sh", "-c", "umask 077 && telnet-trans models install /run/french.ttpack")
     reload(board)
     with board.connect() as client:
         assert client.translate("The wind is strong.", "en fr") == "Le vent est fort."
@@ -125,6 +150,7 @@ def test_it_opens_a_serial_port_of_the_group_dialout(board):
     ours = os.open(board.path("/dev/pts/ptmx"), os.O_RDWR | os.O_NOCTTY)
     settings = (board.root / CONFIG).read_text()
     try:
+        assert ctypes.CDLL(None).unlockpt(ours) == 0
         tty.setraw(ours)
         board.run("sh", "-c", "chgrp dialout /dev/pts/0 && chmod 660 /dev/pts/0")
         (board.root / CONFIG).write_text(settings + 'serial = ["/dev/pts/0"]\n')
@@ -146,6 +172,39 @@ def test_it_comes_back_from_a_kill_and_leaves_nothing(board):
     assert_translates(board)
     assert not Path(f"/proc/{orphan}").exists()
     assert len(list(Path(f"/proc/{board.bootloader()}/root/tmp").iterdir())) == 1
+
+
+def test_the_watchdog_replaces_a_hung_server(board):
+    with overridden(board, "WatchdogSec=15", "RestartSec=0"):
+        (hung,) = children(board.bootloader())
+        os.kill(hung, signal.SIGSTOP)
+        wait_for(lambda: not Path(f"/proc/{hung}").exists(), "the watchdog")
+        wait_for(lambda: board.service("SubState") == "running", "the restart")
+        assert "Watchdog timeout" in board.journal()
+
+
+def test_the_guides_overrides_allow_a_low_port_and_a_cache_file(board):
+    with (
+        overridden(
+            board,
+            "Environment=TELNET_TRANS_PORT=23",
+            "Environment=TELNET_TRANS_CACHE_FILE=/var/cache/telnet-trans/cache",
+            "CacheDirectory=telnet-trans",
+            "CapabilityBoundingSet=CAP_NET_BIND_SERVICE",
+            "AmbientCapabilities=CAP_NET_BIND_SERVICE",
+        ),
+        board.connect(port=23) as client,
+    ):
+        client.translate("The wind is strong.")
+    assert board.path("/var/cache/telnet-trans/cache").stat().st_size
+
+
+def test_a_cloned_card_can_get_a_key_of_its_own(board):
+    old = (key := board.path("/etc/telnet-trans/key")).read_text()
+    key.unlink()
+    board.run("dpkg-reconfigure", "--frontend=noninteractive", "telnet-trans")
+    assert key.read_text() != old
+    assert_translates(board)
 
 
 def test_an_upgrade_restarts_it(board, native_release):
