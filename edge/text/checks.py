@@ -60,12 +60,12 @@ def check_prose(text: str, source: str, pair: Pair) -> None:
 
 def _check_length(text: str, source: str, pair: Pair) -> None:
     expected = weight(source) * _WORDINESS.get(pair.target, 1) / _WORDINESS.get(pair.source, 1)
-    least, most = _BOUNDS
+    (least, most), slack = _BOUNDS, _SLACK_BELOW
     if is_east_asian(pair.source) or is_east_asian(pair.target):
         least, most = _EAST_ASIAN_BOUNDS
     elif len(_CLAUSE_MARK.findall(text)) < len(_CLAUSE_MARK.findall(source)):
-        least = _LEAST_WITH_A_CLAUSE_MISSING
-    if weight(text) < least * expected - _SLACK_BELOW:
+        least, slack = _LEAST_WITH_A_CLAUSE_MISSING, slack // 2
+    if weight(text) < least * expected - slack:
         raise Fault("short")
     if weight(text) > most * expected + _SLACK_ABOVE:
         raise Fault("long")

@@ -5,6 +5,7 @@ from collections import Counter
 
 from edge.packs.manifest import Pair
 from edge.text.scripts import UNSPACED, base, is_unspaced, weight
+from edge.text.slots import SLOTS
 
 _MOST_FOR_A_LABEL = 4  # times the source's length
 
@@ -33,7 +34,8 @@ _DAYS = frozenset(("monday", "tuesday", "wednesday", "thursday", "friday", "satu
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(r"\w+")
 _LOWER_WORD = re.compile(r"\b[a-z]{3,}\b")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}")
+# `this Chapter` and `Note 2` are no names.
+_NAME = re.compile(rf"(?<=[a-z,] )(?<!this )[A-Z][a-z]{{3,}}+(?! [{SLOTS}])")
 
 
 def is_other_language(text: str, source: str, target: str) -> bool:

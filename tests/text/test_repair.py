@@ -91,6 +91,12 @@ def test_a_dropped_clause_is_translated_by_itself():
     assert (result.text, result.fallbacks) == (line.upper(), ("clauses",))
 
 
+def test_an_item_dropped_from_a_list_is_noticed():
+    answers = ["Salze, Dichromate, Peroxochromate", "Salze; Chromate, Dichromate, Peroxochromate"]
+    line = "Salts; chromates, dichromates, peroxochromates"
+    assert drive(line, plan(), lambda _: answers).text == answers[1]
+
+
 def test_clauses_join_without_the_marks_and_capitals_that_a_model_adds():
     answers = {"We wait": "Wir warten.", "to see the ship.": ", Das Schiff zu sehen."}
     result = drive("We wait, to see the ship.", plan(), script(answers, lambda _: ""))
