@@ -8,7 +8,14 @@ from edge.engine.model import Model
 from edge.packs.manifest import MODEL_FOLDER, WEIGHTS_FILE, Pack, Pair
 from edge.workshop.files import read_tokenizer, read_vocabulary
 from edge.workshop.shortlist_candidates import copies, neighbours, read_space
-from edge.workshop.shortlist_probes import SPACE_MARK, Answer, probe_texts, survey
+from edge.workshop.shortlist_probes import (
+    PROBES,
+    SPACE_MARK,
+    Answer,
+    probe_texts,
+    survey,
+    written_texts,
+)
 
 MAP_FILE = f"{MODEL_FOLDER}/vmap.txt"
 # How many of the likeliest pieces a pair always gets. The first that passes the check is taken.
@@ -17,6 +24,9 @@ POOL_SHARE = 0.3  # of the vocabulary: the next likeliest, which a source piece 
 MAX_MISSED = 0.005  # of the pieces that the full vocabulary wrote for the held-out sentences
 MAX_SHARE = 0.75  # of the vocabulary; a longer list costs as much to gather as it saves
 MIN_VARIETY = 100  # distinct pieces in the held-out answers; fewer would prove nothing
+MAX_COPIED = 0.5  # of their pieces; a model that repeats the probes is not translating them
+# Made-up sentences make the check too kind, so without real ones the narrowest lists are skipped.
+UNPROVEN_WIDTHS = 2
 
 # A key is a run of source tokens. The empty key applies to every sentence.
 Table = dict[str, set[str]]
@@ -115,13 +125,20 @@ class _Builder:
         held_out = {piece for answer in seen.held_out for piece in answer.target}
         if len(held_out) < MIN_VARIETY:
             raise _Unfit(f"the {pair.source}-{pair.target} answers are too alike to check one")
+        copied = sum(piece in answer.source for answer in seen.held_out for piece in answer.target)
+        if copied > MAX_COPIED * sum(len(answer.target) for answer in seen.held_out):
+            raise _Unfit(
+                f"{pair.source}-{pair.target} mostly repeats the probes. "
+                "Give real sentences to `models shortlist --text`"
+            )
         by_source = {piece: set(brought) for piece, brought in self._copies.items()}
         if self._space:
             pool = seen.ranking[WIDTHS[0] :][: int(POOL_SHARE * len(self._target))]
             for row, near in neighbours(self._space, pool, WIDTHS[0]).items():
                 if (piece := self._source[row]) in by_source:
                     by_source[piece] |= {self._target[column] for column in near} & self._writable
-        for width in WIDTHS:
+        real = len(written_texts(pair.source)) + len(own_texts)
+        for width in WIDTHS[UNPROVEN_WIDTHS if real < PROBES // 2 else 0 :]:
             likely = {self._target[row] for row in seen.ranking[:width]}
             frequent = (
                 likely | seen.written | {*pair.target_prefix}

@@ -41,9 +41,13 @@ class Survey:
     held_out: list[Answer]
 
 
-def probe_texts(language: str, tokenizer: Any, count: int = PROBES) -> list[str]:
+def written_texts(language: str) -> list[str]:
     path = TEXTS / f"{language.split('-')[0]}.txt"
-    texts = path.read_text(encoding="utf-8").splitlines()[:count] if path.exists() else []
+    return path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+
+
+def probe_texts(language: str, tokenizer: Any, count: int = PROBES) -> list[str]:
+    texts = written_texts(language)[:count]
     return texts + _made_up(tokenizer, MADE_UP_FOR_EACH_MISSING * (count - len(texts)))
 
 

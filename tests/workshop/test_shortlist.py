@@ -127,6 +127,15 @@ def test_answers_that_are_all_alike_prove_nothing(german_only, monkeypatch):
     assert "too alike" in said[-1]
 
 
+def test_answers_that_repeat_the_probes_prove_nothing(german_only, quick):
+    """Asked for German, the starter mostly copies nonsense drawn from its four languages."""
+    pairs = (replace(german_only.manifest.pairs[0], source="ro"),)
+    pack = replace(german_only, manifest=replace(german_only.manifest, pairs=pairs))
+    said = []
+    assert not build_shortlist(pack, progress=said.append)
+    assert "mostly repeats" in said[-1]
+
+
 def test_a_language_without_texts_gets_the_same_made_up_ones_each_time(starter_pack):
     tokenizer = read_tokenizer(starter_pack.folder / "spiece.model")
     texts = probe_texts("ro", tokenizer)
