@@ -33,10 +33,11 @@ def test_installed(origin, tmp_path, serve, starter_store):
     assert run(home / "bin" / "python", "-c", "import edge; print(edge.__file__)").startswith(
         str(home)
     )
+    assert len(list(packages.glob("edge/engine/*.so"))) == 1
     program, models = home / "bin" / "telnet-trans", starter_store
     if origin == "git":  # once is enough: converting takes a while
         models = tmp_path / "models"
-        run(program, "models", "add", "starter", "--models", models)
+        run(program, "models", "add", "starter", "--no-shortlist", "--models", models)
     server = serve("--glossary", "trade.en-de.tsv", command=[program], models=models, cwd=tmp_path)
     with server.connect() as client:
         assert client.translate("The wind is strong.") == "Der Wind ist stark."
