@@ -10,6 +10,8 @@ from pathlib import Path
 from edge.cli.flags import add_setting_flags, settings_from
 from edge.errors import UserError
 
+DEFAULT_LAYERS = 4  # of MiniLM's 12; CPU time is in proportion
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -32,7 +34,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="1",
         help="the most harmless text that the threshold may refuse (default: 1)",
     )
-    add("--layers", metavar="N", type=int, default=4, help="encoder layers to keep (default: 4)")
+    add(
+        "--layers",
+        metavar="N",
+        type=int,
+        default=DEFAULT_LAYERS,
+        help="encoder layers to keep (default: %(default)s)",
+    )
     add("--encoder", metavar="FOLDER", type=Path, help="default: fetch multilingual MiniLM")
     add_setting_flags(parser, "models")
 

@@ -81,7 +81,7 @@ def plain_label(cell: str) -> str:
     """One spelling for `Illegal_Trade` and `illegal trade`, and for a spreadsheet's 1.0 and 1."""
     visible = (c for c in unicodedata.normalize("NFKC", cell) if c.isprintable() or c.isspace())
     label = " ".join("".join(visible).casefold().replace("_", " ").split())
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", label)
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", label.rstrip(".:"))
 
 
 def _rows(lines: Iterable[Line], separator: str, name: str) -> Iterator[_Row]:

@@ -30,21 +30,25 @@ class Fit(NamedTuple):
 
 
 def fit_head(texts: Sequence[Floats], classes: Integers) -> Fit:
-    """Each text is the vectors of its windows. It is learnt as their mean."""
-    means = np.array([text.mean(axis=0) for text in texts])
+    """Each text is the vectors of its windows.
+
+    A label does not say which window earned it. So a draft learns from each text's mean, and
+    points out the worst window of each harmful text. The head learns from those, and from every
+    window of the harmless texts.
+    """
     folds = _folds(classes)
-    weights = _balance(classes)
-    attempts = []
-    for penalty in _PENALTIES:
-        heads = [
-            _regress(means[folds != fold], classes[folds != fold], penalty) for fold in range(FOLDS)
+    means = np.array([text.mean(axis=0) for text in texts])
+    attempts = (_drafts(means, classes, folds, penalty) for penalty in _PENALTIES)
+    _, penalty, drafts = min(attempts, key=lambda attempt: attempt[0])
+    heads = []
+    for fold, draft in enumerate(drafts):
+        learnt = [at for at in range(len(texts)) if folds[at] != fold]
+        windows = [
+            texts[at] if classes[at] == HARMLESS else texts[at][[_worst(draft, texts[at])]]
+            for at in learnt
         ]
-        chances = np.empty(len(texts))
-        for fold, rows in enumerate(heads):
-            held = folds == fold
-            chances[held] = _probabilities(rows, means)[held, classes[held]]
-        attempts.append((-weights @ np.log(chances + 1e-12), heads))
-    _, heads = min(attempts, key=lambda attempt: attempt[0])
+        labels = classes[learnt].repeat([len(each) for each in windows])
+        heads.append(_regress(np.concatenate(windows), labels, penalty))
     verdicts = [judge(heads[fold], text) for fold, text in zip(folds, texts, strict=True)]
     scores, categories = map(np.array, zip(*verdicts, strict=True))
     # Their mean has learnt from every text, and scores on the scale that was measured.
@@ -53,8 +57,7 @@ def fit_head(texts: Sequence[Floats], classes: Integers) -> Fit:
 
 def judge(rows: Floats, text: Floats) -> tuple[float, int]:
     """The score and class of the worst window, as the worker gives them."""
-    probabilities = _probabilities(rows, text)
-    worst = probabilities[probabilities[:, HARMLESS].argmin()]
+    worst = _probabilities(rows, text)[_worst(rows, text)]
     return float(1 - worst[HARMLESS]), int(worst[1:].argmax()) + 1
 
 
@@ -62,6 +65,22 @@ def choose_threshold(harmless_groups: Sequence[Floats], false_alarms: float) -> 
     """The lowest, to four places, that refuses no more than that share of any group's scores."""
     limits = [np.sort(scores)[-1 - int(false_alarms * len(scores))] for scores in harmless_groups]
     return min(math.ceil(max(LEAST_THRESHOLD, *limits) * 1e4) / 1e4, 0.9999)
+
+
+def _drafts(
+    vectors: Floats, classes: Integers, folds: Integers, penalty: float
+) -> tuple[float, float, list[Floats]]:
+    """The loss on held-out texts, the penalty, and a head for each fold that has not seen it."""
+    heads, chances = [], np.empty(len(vectors))
+    for fold in range(FOLDS):
+        held = folds == fold
+        heads.append(_regress(vectors[~held], classes[~held], penalty))
+        chances[held] = _probabilities(heads[-1], vectors)[held, classes[held]]
+    return -float(_balance(classes) @ np.log(chances + 1e-12)), penalty, heads
+
+
+def _worst(rows: Floats, text: Floats) -> int:
+    return int(_probabilities(rows, text)[:, HARMLESS].argmin())
 
 
 def _folds(classes: Integers) -> Integers:
