@@ -34,8 +34,10 @@ def examine(
             "key": lambda: files.check_key(settings, account),
             "glossary": lambda: files.check_glossaries(settings, account),
             "deny list": lambda: files.check_deny_list(settings, account),
+            "classifier": lambda: files.check_classifier(settings, packs),
             "cache": lambda: files.check_cache_file(settings, account),
             "port": lambda: network.check_ports(settings, account),
+            "http port": lambda: network.check_http_port(settings, account),
             "serial": lambda: check_serial(settings, account),
             "discovery": lambda: network.check_discovery(settings),
         }

@@ -12,6 +12,7 @@ from edge.config import Settings
 from edge.errors import UserError
 from edge.packs.manifest import Pack
 from edge.packs.store import verify_pack
+from edge.service.classifier import find_classifier
 from edge.service.deny_list import load_deny_list
 from edge.service.glossaries import load_glossaries
 from edge.service.keys import read_key
@@ -38,7 +39,7 @@ def check_packs(
         pairs = " ".join(f"{pair.source}>{pair.target}" for pair in manifest.pairs[:PAIRS_SHOWN])
         more = " and more" if len(manifest.pairs) > PAIRS_SHOWN else ""
         yield ok(f"{manifest.name} {manifest.version} is whole: {pairs}{more}")
-    if not packs:
+    if not any(pack.manifest.pairs for pack in packs):
         yield fail(
             f"There is no usable pack in {models}.",
             "Run `telnet-trans models install FILE`, or with internet `models add starter`.",
@@ -85,6 +86,14 @@ def check_deny_list(settings: Settings, account: Account) -> Iterator[Finding]:
     elif settings.deny_list:
         load_deny_list(settings.deny_list, settings.glossary_encoding)
         yield ok(f"{settings.deny_list.name} can be loaded")
+
+
+def check_classifier(settings: Settings, packs: Sequence[Pack]) -> Iterator[Finding]:
+    if find_classifier(settings.classifier, packs):
+        yield ok(f"{settings.classifier} is installed")
+    elif settings.classifier:
+        text = f"No classifier named {settings.classifier} is installed, so every request fails."
+        yield fail(text, "Install it, or choose one that `telnet-trans models list` shows.")
 
 
 def check_cache_file(settings: Settings, account: Account) -> Iterator[Finding]:

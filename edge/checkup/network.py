@@ -4,6 +4,7 @@ import errno
 import os
 import socket
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from edge.checkup.account import Account
@@ -31,6 +32,17 @@ def check_ports(settings: Settings, account: Account) -> Iterator[Finding]:
         return
     for host in hosts:
         yield _check_port(host, settings, dual_stack=all(":" in host for host in hosts))
+
+
+def check_http_port(settings: Settings, account: Account) -> Iterator[Finding]:
+    if settings.http_port is None:
+        return
+    if settings.http_port and settings.http_port == settings.port:
+        yield fail("It is also the line protocol's port.", "Choose another for http_port.")
+    elif any(holder.is_server for holder in listeners(settings.http_port)):
+        yield ok(f"{settings.http_port} is held by telnet-trans")
+    else:
+        yield from check_ports(replace(settings, port=settings.http_port), account)
 
 
 def check_discovery(settings: Settings) -> Iterator[Finding]:
@@ -96,6 +108,8 @@ def _check_holder(host: str, settings: Settings) -> Finding:
         answer = b""
     if answer == b"OK":
         return ok(f"{where} is held by telnet-trans, which answers PING")
+    if answer == b"ERR_SYNTAX":  # it waits for a PROXY header from this address
+        return ok(f"{where} is held by telnet-trans")
     if answer == b"ERR_BUSY":
         text = f"{where} is held by telnet-trans, which turns this connection away."
         return warn(text, "Look in its log for bans, or raise max_connections.")
@@ -113,6 +127,6 @@ def _ping(source: str, target: str, port: int) -> bytes:
         link.sendall(b"PING %s\r\n" % token)
         with link.makefile("rb") as reader:
             answer = reader.read(len(expected))
-    if answer.startswith(b"ERR_BUSY "):
-        return b"ERR_BUSY"
+    if answer.startswith(b"ERR_"):
+        return answer.split()[0]
     return b"OK" if answer == expected else b""

@@ -42,11 +42,14 @@ class Gate:
                         )
 
 
+def find_classifier(name: str, packs: Sequence[Pack]) -> Pack | None:
+    return next((p for p in packs if p.folder.parent.name == name and p.manifest.categories), None)
+
+
 def open_gate(settings: Settings, packs: Sequence[Pack]) -> Gate:
-    for pack in packs:
-        if pack.folder.parent.name == settings.classifier and pack.manifest.categories:
-            chosen = settings.classifier_threshold
-            return Gate(pack, pack.manifest.threshold if chosen is None else chosen)
+    if pack := find_classifier(settings.classifier, packs):
+        chosen = settings.classifier_threshold
+        return Gate(pack, pack.manifest.threshold if chosen is None else chosen)
     log.error(
         "No classifier named %s is in %s, so every translation will fail. "
         "See: telnet-trans models list",

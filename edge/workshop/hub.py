@@ -74,7 +74,7 @@ class Download:
             yield
         except Exception as error:  # the client passes on its HTTP library's errors as they are
             raise UserError(
-                f"Cannot download {self._repository}: {_cause(error)}. {_ELSEWHERE}"
+                f"Cannot download {self._repository}: {download_fault(error)}. {_ELSEWHERE}"
             ) from error
 
 
@@ -94,7 +94,7 @@ def _cached_folder(model: HubModel) -> Path | None:
     return folder if has_weights and all((folder / n).exists() for n in family.files) else None
 
 
-def _cause(error: BaseException) -> str:
+def download_fault(error: BaseException) -> str:
     response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
     status = getattr(response, "status_code", None)
     if status == 404:

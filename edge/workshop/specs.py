@@ -22,7 +22,7 @@ _ACTIVATIONS = {
 def transformer_spec(layers: tuple[int, int], heads: int, activation: str, **options: bool) -> Any:
     if activation not in _ACTIVATIONS:
         raise UserError(f"The activation {activation!r} in config.json is not supported.")
-    specs = _import_specs()
+    specs = import_specs()
     kind = specs.Activation[_ACTIVATIONS[activation]]
     return specs.TransformerSpec.from_config(layers, heads, activation=kind, **options)
 
@@ -43,7 +43,7 @@ def set_attention(spec: Any, weights: Weights, names: Sequence[str]) -> None:
         set_linear(linear, weights, *group)
 
 
-def _import_specs() -> Any:
+def import_specs() -> Any:
     """The specs import torch if it is installed, which costs seconds and serves nothing here."""
     if "torch" in sys.modules:
         return importlib.import_module("ctranslate2.specs")

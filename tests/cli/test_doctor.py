@@ -195,6 +195,15 @@ def test_port_taken_by_another_program(doctor, monkeypatch):
     doctor("--port", port).says("port", "ok", "is free")
 
 
+def test_http_port_and_classifier(doctor, serve):
+    server = serve("--http-port", 0, "--proxy-from", "127.0.0.1")
+    report = doctor("--port", server.port, "--http-port", server.http_port)
+    report.says("port", "ok", "held by telnet-trans")
+    report.says("http port", "ok", "held by telnet-trans")
+    doctor("--port", 4000, "--http-port", 4000).says("http port", "FAIL", "line protocol")
+    doctor("--classifier", "tiny").says("classifier", "FAIL", "every request fails")
+
+
 def test_serial_device_of_the_wrong_kind_or_in_other_hands(doctor, home, pty, monkeypatch):
     doctor("--serial", home / "config.toml").says("serial", "FAIL", "not a serial device")
     near = os.open(pty[0], os.O_RDWR | os.O_NOCTTY)

@@ -52,7 +52,7 @@ def convert_encoder(folder: Path, output: Path, layers: int, quantization: str =
 
 
 def _build_spec(config: dict[str, Any], weights: Weights, rows: list[int], layers: int) -> Any:
-    classes = specs._import_specs()
+    classes = specs.import_specs()
     encoder = classes.TransformerEncoderSpec(
         layers,
         config["num_attention_heads"],

@@ -11,7 +11,7 @@ from edge.workshop.classifier.encoder import SOURCE_TOKENIZER, read_encoder_conf
 from edge.workshop.convert import CONFIG_FILE
 from edge.workshop.draft import UNKNOWN_LICENCE, Progress, origin_of
 from edge.workshop.files import stated_licence
-from edge.workshop.hub import _cause
+from edge.workshop.hub import download_fault
 from edge.workshop.weights import WEIGHT_FILES
 
 _MINILM = HubModel(
@@ -40,7 +40,7 @@ def find_encoder(folder: Path | None, progress: Progress) -> Source:
             )
     except Exception as error:  # the client passes on its HTTP library's errors as they are
         raise UserError(
-            f"Cannot download {_MINILM.repository}: {_cause(error)}. "
+            f"Cannot download {_MINILM.repository}: {download_fault(error)}. "
             "Give --encoder a folder that holds it."
         ) from error
     return Source(Path(path).parent, f"{_MINILM.repository}@{_MINILM.revision}", _MINILM.licence)
