@@ -15,6 +15,7 @@ from edge.workshop.files import read_text
 FEWEST_LINES = 50
 MOST_HELD_OUT = 500
 _HELD_OUT_SHARE = 0.1
+_LONGEST_LINE = 20_000
 _SIGHTINGS = 2  # a word counts as new until it has been met this often
 
 _LINE_END = re.compile(r"\r*\n|\r")
@@ -51,6 +52,8 @@ def _read_lines(path: Path) -> list[str]:
     for number, line in enumerate(lines, 1):
         if _CONTROL.search(line):
             raise UserError(f"{path}, line {number}: this is not plain text. Save it as UTF-8.")
+        if len(line) > _LONGEST_LINE:
+            raise UserError(f"{path}, line {number}: over {_LONGEST_LINE} characters. Split it.")
     return lines
 
 
@@ -64,6 +67,8 @@ def _read_corrections(path: Path) -> dict[str, str]:
         if len(cells) != 2 or not all(cells):
             raise UserError(f"{path}, line {number}: write the source, a tab and the translation.")
         corrected[cells[0]] = cells[1]
+    if not corrected:
+        raise UserError(f"{path} holds no corrections.")
     return corrected
 
 

@@ -14,7 +14,8 @@ from edge.packs.install import on_trial, staging
 from edge.packs.manifest import MODEL_FOLDER, Manifest, Pack, Specialty, open_pack, write_manifest
 from edge.service.field import unknown_share, words_of
 from edge.workshop.distill.teacher import Teacher
-from edge.workshop.draft import Progress, install_draft
+from edge.workshop.draft import install_draft
+from edge.workshop.shortlist import MAP_FILE
 
 DECODING = PROFILES["balanced"].first
 
@@ -50,8 +51,8 @@ def install_student(
     teacher: Teacher,
     trained: Path,
     rows: Sequence[int],
+    shortlist: str,
     held_out: Sequence[str],
-    progress: Progress,
 ) -> Pack:
     """`trained` is the student in Transformers' layout, and `rows` the tokens that it writes."""
     tokenizers = teacher.leg.pack.folder
@@ -59,10 +60,11 @@ def install_student(
         _convert(teacher, trained, rows, staged / MODEL_FOLDER)
         for name in {manifest.source_tokenizer, manifest.target_tokenizer}:
             shutil.copyfile(tokenizers / name, staged / name)
+        (staged / MAP_FILE).write_text(shortlist, encoding="utf-8")
         write_manifest(staged, manifest)
         with on_trial(pack := open_pack(staged)):
             manifest = replace(manifest, specialty=_calibrated(pack, held_out))
-        return install_draft(models, staged, manifest, tokenizers, progress)
+        return install_draft(models, staged, manifest, tokenizers, lambda step: None)
 
 
 def _convert(teacher: Teacher, trained: Path, rows: Sequence[int], output: Path) -> None:

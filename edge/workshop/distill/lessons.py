@@ -27,7 +27,7 @@ def save_chapter(path: Path, lessons: list[Lesson]) -> None:
         for name in Lesson._fields[1:]
     }
     with replacing(path) as partial:
-        safetensors.torch.save_file(tensors, partial, {"index": json.dumps(index)})
+        partial.write_bytes(safetensors.torch.save(tensors, {"index": json.dumps(index)}))
 
 
 def load_chapter(path: Path) -> list[Lesson]:

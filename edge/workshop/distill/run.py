@@ -13,11 +13,12 @@ from edge.engine.inference import Leg
 from edge.errors import UserError
 from edge.packs.store import installed_packs
 from edge.service.glossaries import Glossaries, load_glossaries
-from edge.workshop.distill.corpus import Corpus, read_corpus
+from edge.workshop.distill.corpus import MOST_HELD_OUT, Corpus, read_corpus
 from edge.workshop.distill.exercises import exercises_of
 from edge.workshop.distill.export import describe, install_student
 from edge.workshop.distill.lessons import Lesson
 from edge.workshop.distill.report import compare
+from edge.workshop.distill.shortlist import shortlist_text
 from edge.workshop.distill.student import Student
 from edge.workshop.distill.teacher import Tutor, find_teacher
 from edge.workshop.distill.teaching import Course
@@ -87,7 +88,8 @@ class _Run:
         self._work = work
         self._progress = progress
         self._device = _choose_device(task.device)
-        request = Request("teacher", (parse_direction(task.pair),) if task.pair else ())
+        directions = (parse_direction(task.pair),) if task.pair else ()
+        request = Request("teacher", directions, shortlist=False)
         self._say("resuming" if work.resumed else f"preparing the teacher, {task.teacher}")
         self._teacher = find_teacher(task.teacher, request, work.folder)
         pair = self._teacher.leg.pair
@@ -103,10 +105,9 @@ class _Run:
         student.save(trained := work.folder / "student")
         manifest = describe(teacher, name, self._task.licence, [each.text for each in lessons])
         exercises = (exercises_of(line.source, teacher.leg, self._glossary) for line in held_out)
-        texts = [exercise.text for of_line in exercises for exercise in of_line]
-        pack = install_student(
-            models, manifest, teacher, trained, student.rows, texts, self._progress
-        )
+        texts = [exercise.text for of_line in exercises for exercise in of_line][:MOST_HELD_OUT]
+        shortlist = shortlist_text(teacher, lessons, student.rows)
+        pack = install_student(models, manifest, teacher, trained, student.rows, shortlist, texts)
         table = compare(teacher.leg, Leg(pack, pack.manifest.pairs[0]), held_out, self._glossary)
         work.save()
         return (

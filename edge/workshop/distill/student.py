@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import safetensors
 import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
+from edge.errors import UserError
 from edge.workshop.distill.lessons import Lesson
 from edge.workshop.distill.teacher import Teacher
 
@@ -79,7 +81,10 @@ class Student:
 
     def save(self, folder: Path) -> None:
         """In Transformers' layout, with the teacher's whole vocabulary."""
-        self._model.cpu().save_pretrained(folder)
+        try:
+            self._model.cpu().save_pretrained(folder)
+        except safetensors.SafetensorError as error:
+            raise UserError(f"Cannot write {folder}: {error}.") from error
 
     def _padded(self, tensors: list[torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
         padded = pad_sequence(tensors, batch_first=True)

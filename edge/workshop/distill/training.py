@@ -1,5 +1,6 @@
 """The second stage: the student learns its lessons, for as long as it is given."""
 
+import io
 import math
 import random
 from collections.abc import Sequence
@@ -72,8 +73,10 @@ class Trainer:
             "step": self.step,
             "began": self.began,
         }
-        with replacing(self._checkpoint) as partial, partial.open("wb") as file:
-            torch.save(state, file)
+        # Through memory, so that a full disk is an OSError and not one of torch's.
+        torch.save(state, buffer := io.BytesIO())
+        with replacing(self._checkpoint) as partial:
+            partial.write_bytes(buffer.getbuffer())
 
 
 def _size(tensor: torch.Tensor) -> float:

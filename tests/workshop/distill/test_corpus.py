@@ -49,8 +49,9 @@ def test_a_correction_takes_the_place_of_its_line(tmp_path):
         ("\n".join([*LINES, "a\0b"]), None, "line 101: this is not plain text"),
         ("\n".join(LINES), "a\tb\nPump,Pumpe", "line 2: write the source, a tab"),
         ("\n".join(LINES), "\tPumpe", "line 1: write the source, a tab"),
+        ("\n".join(LINES), "\n", "holds no corrections"),
     ],
-    ids=["short", "cp1252", "gzip", "binary", "commas", "no source"],
+    ids=["short", "cp1252", "gzip", "binary", "commas", "no source", "empty"],
 )
 def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, corrections, cause):
     with pytest.raises(UserError, match=cause):
