@@ -15,6 +15,7 @@ from release.roots import bare_root
 from tests.device.board import children
 from tests.device.releases import output_of
 from tests.support.server import Client, Server, wait_for
+from tests.support.web import call
 
 pytestmark = pytest.mark.device
 
@@ -151,6 +152,27 @@ def test_an_own_pack_takes_the_starters_place(native_release, tmp_path):
     assert (
         output_of(*command, *translate, env={"PATH": os.environ["PATH"]}) == "Die Tür ist grün.\n"
     )
+
+
+def test_holds_what_http_and_files_import_lazily(native_release, tmp_path):
+    command = bare_command(native_release, tmp_path)
+    server = Server("--http-port", "0", log=tmp_path / "log", command=command)
+    try:
+        assert "<html" in call(server.http_port, "/").body
+        question = {"q": "The wind is strong.", "source": "en", "target": "de"}
+        answer = call(server.http_port, "/translate", question)
+        assert answer.body["translatedText"] == "Der Wind ist stark."
+        (tmp_path / "in.txt").write_text("The wind is strong.\n")
+        ours, theirs = pty.openpty()  # a terminal gets a progress bar
+        flags = ("--from=en", "--to=de", "--file=/tmp/in.txt", f"--server=127.0.0.1:{server.port}")
+        with os.fdopen(ours, "rb", 0) as screen, os.fdopen(theirs) as terminal:
+            subprocess.check_call(
+                [*command, "translate", *flags, "--output=/tmp/out.txt"], stderr=terminal
+            )
+            assert b"segments" in screen.read(4096)
+        assert (tmp_path / "out.txt").read_text() == "Der Wind ist stark.\n"
+    finally:
+        server.stop()
 
 
 def test_a_start_clears_what_a_killed_server_left_and_nothing_else(native_release, tmp_path):
