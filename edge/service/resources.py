@@ -1,6 +1,7 @@
 """What the settings point to on disk. Read whole before use, so a bad reload changes nothing."""
 
 import logging
+import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -33,10 +34,11 @@ def load_resources(settings: Settings) -> Resources:
     for problem in problems:
         log.error("%s", problem)
     if not packs:
-        raise UserError(
-            f"There is no model pack in {settings.models}. Run `telnet-trans models add starter`, "
-            "or without a network, `telnet-trans models install FILE`."
-        )
+        add, install = "`telnet-trans models add starter`", "`telnet-trans models install FILE`"
+        advice = f"Run {add}, or without a network, {install}."
+        if getattr(sys, "frozen", False):
+            advice = f"Run {install}, with a pack exported after {add} on a computer with Python."
+        raise UserError(f"There is no model pack in {settings.models}. {advice}")
     encoding = settings.glossary_encoding
     deny_list = load_deny_list(settings.deny_list, encoding) if settings.deny_list else None
     glossaries = load_glossaries(settings.glossary, encoding)
