@@ -8,6 +8,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from edge.engine.worker import load_model
+from edge.errors import UserError
+from edge.packs.packfile import embed_file
 from edge.packs.store import STARTER, installed_packs
 from edge.text.detect import model_path
 from release import freeze, notices
@@ -40,8 +43,15 @@ def export_starter(folder: Path) -> Path:
     if not any(pack.manifest.name == STARTER for pack in installed_packs(store)[0]):
         run(*MODELS, "add", STARTER, "--models", store)
     file = folder / "starter.ttpack"
-    run(*MODELS, "export", STARTER, file, "--models", store)
+    run(*MODELS, "export", STARTER, file, "--int4", "--models", store)
     return file
+
+
+def embed(file: Path, stage: freeze.Stage) -> None:
+    try:
+        embed_file(stage.packs, file, load_model)
+    except UserError as error:
+        raise BuildError(str(error)) from error
 
 
 def version_of(binary: Path, arch: str) -> str:
@@ -51,13 +61,13 @@ def version_of(binary: Path, arch: str) -> str:
 
 
 def build(release: Release, pack_files: Sequence[Path] | None) -> None:
-    """Embeds the starter when `pack_files` is None."""
+    """Embeds the INT4 starter when `pack_files` is None."""
     release.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".work-", dir=release.folder) as work:
         stage = freeze.Stage(Path(work))
         stage.data.mkdir()
         for file in [export_starter(stage.folder)] if pack_files is None else pack_files:
-            run(*MODELS, "install", file.absolute(), "--models", stage.packs)
+            embed(file, stage)
         shutil.copy(model_path(), stage.data / notices.DETECTION_MODEL)
         freeze.copy_program(stage, release.arch)
         freeze.install_wheels(stage, release.arch)

@@ -79,6 +79,15 @@ def test_translates_over_tcp_with_no_other_file(client):
     assert client.translate("The wind is strong.") == "Der Wind ist stark."
 
 
+def test_holds_the_int4_starter_within_60_mb(arm_release, client, unpacked):
+    assert arm_release.binary.stat().st_size <= 60_000_000
+    assert b"model/model.int4" in arm_release.binary.read_bytes()
+    client.translate("Good morning.")
+    assert [path.name for path in unpacked.glob("packs/starter/*-int4/model/model.*")] == [
+        "model.bin"
+    ]
+
+
 def test_translates_over_a_pty(arm_server, terminal):
     with Client(terminal[0]) as device:
         assert device.translate("The house is small.") == "Das Haus ist klein."
@@ -86,12 +95,15 @@ def test_translates_over_a_pty(arm_server, terminal):
 
 def test_restarts_a_killed_worker_without_unpacking_again(arm_server, client, board_tmp):
     client.translate("Good morning.")
+    (weights,) = board_tmp.rglob("model.bin")
+    expanded_at = weights.stat().st_mtime_ns
     killed = worker_of(arm_server)
     os.kill(killed, signal.SIGKILL)
     wait_for(lambda: client.stats()["worker_failures"] == 1, "the server to notice")
     assert client.translate("The wind is strong.") == "Der Wind ist stark."
     assert worker_of(arm_server) != killed
     assert len(list(board_tmp.iterdir())) == 1
+    assert weights.stat().st_mtime_ns == expanded_at
 
 
 def test_the_worker_has_the_matrix_kernel(arm_server, client):
