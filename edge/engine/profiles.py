@@ -11,7 +11,7 @@ UNSURE = -1.0
 @dataclass(frozen=True)
 class Profile:
     first: Decoding
-    # A first try that used the shortlist and scores below this is decoded again without it.
+    # A first try that used the shortlist and scores below this is followed by a wide search.
     min_score: float = float("-inf")
 
 

@@ -124,6 +124,8 @@ class SentenceTranslator:
             if not hypotheses:
                 self._fault = "overlong"
                 break
+            if decoding.shortlist and hypotheses[0].score < self._profile.min_score:
+                continue  # the model has lost the source, which only a wider search mends
             for rank, result in self._passing(hypotheses, masked):
                 if not is_doubtful(result, text, self._pair):
                     self._reached(max(fallback, Fallback.HYPOTHESIS if rank else Fallback.NONE))
@@ -155,11 +157,7 @@ class SentenceTranslator:
 
     def _ask(self, masked: Masked, decoding: Decoding) -> Steps[Hypotheses]:
         retry, self._asked = self._asked, True
-        hypotheses = yield Inference(self._leg, masked.text, decoding, retry)
-        if decoding.shortlist and hypotheses and hypotheses[0].score < self._profile.min_score:
-            full = decoding._replace(shortlist=False)
-            hypotheses = yield Inference(self._leg, masked.text, full, retry=True)
-        return hypotheses
+        return (yield Inference(self._leg, masked.text, decoding, retry))
 
     def _passing(self, hypotheses: Hypotheses, masked: Masked) -> Iterator[tuple[int, str]]:
         for rank, hypothesis in enumerate(hypotheses):

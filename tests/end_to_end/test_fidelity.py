@@ -89,7 +89,7 @@ def pivot_store(starter_store, tmp_path):
     flan = CACHE / "flan"
     if not list(flan.glob("*/*/manifest.json")):
         pairs = ("--pair", "de-en", "--pair", "fr-en")
-        add = ("models", "add", "google/flan-t5-small", *pairs, "--name", "flan")
+        add = ("models", "add", "google/flan-t5-small", *pairs, "--name", "flan", "--no-shortlist")
         subprocess.run([*COMMAND, *add, "--models", flan], check=True)
     for store in (starter_store, flan):
         shutil.copytree(store, tmp_path / "models", dirs_exist_ok=True, symlinks=True)
