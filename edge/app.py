@@ -184,11 +184,10 @@ class App:
         self._notifier.ready()
 
     def _follow_packs(self) -> None:
-        """Keeps the settings in force: their file may be half edited."""
         if self._service.leaving:
             return
         try:
-            self._service.configure(self._service.settings)
+            self._service.reload_packs()
         except UserError as error:
             log.error("the packs have changed, but running on as before: %s", error)
         else:

@@ -28,7 +28,8 @@ class Resources:
     gate: "Gate | None"
 
 
-def load_resources(settings: Settings) -> Resources:
+def load_resources(settings: Settings, terms_from: Resources | None = None) -> Resources:
+    """With `terms_from`, only the packs are read again."""
     installed, problems = installed_packs(settings.models)
     packs = [pack for pack in installed if pack.manifest.pairs]
     for problem in problems:
@@ -40,8 +41,11 @@ def load_resources(settings: Settings) -> Resources:
             advice = f"Run {install}, with a pack exported after {add} on a computer with Python."
         raise UserError(f"There is no model pack in {settings.models}. {advice}")
     encoding = settings.glossary_encoding
-    deny_list = load_deny_list(settings.deny_list, encoding) if settings.deny_list else None
-    glossaries = load_glossaries(settings.glossary, encoding)
+    if terms_from:
+        glossaries, deny_list = terms_from.glossaries, terms_from.deny_list
+    else:
+        deny_list = load_deny_list(settings.deny_list, encoding) if settings.deny_list else None
+        glossaries = load_glossaries(settings.glossary, encoding)
     gate = None
     if settings.classifier:
         from edge.service.classifier import open_gate

@@ -57,8 +57,15 @@ class Service:
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
+        self._adopt(settings, load_resources(settings))
+
+    def reload_packs(self) -> None:
+        """Keeps all else as it is: a half-edited file must not stand in the way of a switch."""
+        self._adopt(self.settings, load_resources(self.settings, self._resources))
+
+    def _adopt(self, settings: Settings, resources: Resources) -> None:
         """Requests in progress finish with what they started with."""
-        self._resources: Resources = load_resources(settings)
+        self._resources = resources
         packs = self._resources.packs
         self.settings = settings
         self.routes = Routes(packs)

@@ -74,6 +74,15 @@ def test_a_reloaded_glossary_is_not_hidden_by_the_cache(standin, tmp_path):
     assert b"Kondensationspunkt" in model.link().say(sent)
 
 
+def test_a_broken_glossary_does_not_block_a_switch_of_packs(standin, tmp_path):
+    glossary = tmp_path / "weather.en-de.tsv"
+    glossary.write_text("dew point\tTaupunkt\n")
+    model = standin(glossary=(glossary,))
+    glossary.unlink()
+    model.service.reload_packs()
+    assert b"Taupunkt" in model.link().say(request("TRANSLATE en de", "dew point"))
+
+
 def test_the_deny_list_refuses_before_the_model(standin, tmp_path):
     (tmp_path / "deny.txt").write_text("strong\n")
     model = standin(deny_list=tmp_path / "deny.txt")
