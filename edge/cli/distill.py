@@ -63,15 +63,15 @@ def _workshop() -> ModuleType:
     """Imported by name, so that freezing the binary does not follow it."""
     if getattr(sys, "frozen", False):
         raise UserError(
-            "The binary cannot train. On a workstation, run `pip install 'telnet-trans[distill]'` "
-            "and this command, then `telnet-trans models export NAME FILE` there, and "
-            "`telnet-trans models install FILE` here."
+            "The binary cannot train. On a workstation, run `pip install '.[distill]'` in the "
+            "source folder and then this command, then `telnet-trans models export NAME FILE` "
+            "there, and `telnet-trans models install FILE` here."
         )
     try:
         return importlib.import_module("edge.workshop.distill.run")
     except ImportError as error:
         raise UserError(
-            f"Distillation needs {error.name}. Run: pip install 'telnet-trans[distill]'"
+            f"Distillation needs {error.name}. In the source folder, run: pip install '.[distill]'"
         ) from error
 
 

@@ -216,7 +216,7 @@ def _workshop(module: str) -> ModuleType:
         return importlib.import_module(f"edge.workshop.{module}")
     except ImportError as error:
         if (error.name or "").startswith("sacrebleu"):
-            advice = "Run: pip install 'telnet-trans[evaluate]'"
+            advice = "In the source folder, run: pip install '.[evaluate]'"
             raise UserError(f"Scoring a pack needs sacrebleu. {advice}") from error
         raise UserError(
             f"This build cannot make packs or score them: it lacks {error.name}. Run this command "

@@ -153,4 +153,4 @@ def test_without_sacrebleu_the_extra_is_named(store, test_file):
     script = "import sys; sys.modules['sacrebleu'] = None; from edge.cli import main; main()"
     arguments = ["models", "evaluate", "mine", "--test", test_file, "--models", store]
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
-    assert b"pip install 'telnet-trans[evaluate]'" in done.stderr
+    assert b"pip install '.[evaluate]'" in done.stderr

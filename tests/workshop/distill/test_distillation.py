@@ -154,7 +154,8 @@ def test_without_the_extra(distill, monkeypatch, capsys):
     monkeypatch.delitem(sys.modules, run.__name__)
     monkeypatch.setitem(sys.modules, "torch", None)
     assert distill("starter") == 1
-    assert "needs torch. Run: pip install 'telnet-trans[distill]'" in capsys.readouterr().err
+    advice = "needs torch. In the source folder, run: pip install '.[distill]'"
+    assert advice in capsys.readouterr().err
 
 
 def test_in_the_binary(distill, monkeypatch, capsys):
