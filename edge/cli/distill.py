@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", metavar="FILE", type=Path, help="your source text, a line each")
     option("--name", "NAME", "the new pack's name", str, "student")
     option("--pair", "SRC-TGT", "the direction, if the teacher has several", str)
-    option("--corrections", "FILE", "lines of a source, a tab and its right translation", Path)
+    option("--corrections", "FILE", "a table of sources and their right translations", Path)
     option("--licence", "NAME", "the pack's licence, if your text narrows the teacher's", str)
     option("--minutes", "N", "time for the whole run, with what it resumes", _positive(float), 45)
     option("--epochs", "N", "stop sooner, after this many passes", _positive(int), 10)

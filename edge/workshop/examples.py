@@ -1,6 +1,7 @@
-"""The owner's test set: a table of sources and references, or two files with aligned lines."""
+"""The owner's sources and references, to test or teach with: a table, or two aligned files."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -45,7 +46,7 @@ def read_examples(
     else:
         readings = _table_readings(_rows(lines, path), directions, path)
     if not any(readings.values()):
-        raise UserError(f"{path} holds no sentences to test.")
+        raise UserError(f"{path} holds no sentences.")
     found = {direction: _languages(examples, direction) for direction, examples in readings.items()}
     if len(readings) > 1:
         fitting = [key for key in readings if found[key] == key]
@@ -81,13 +82,13 @@ def _read_lines(path: Path, encoding: str) -> list[Line]:
     return lines
 
 
-def _tidy(text: str) -> str:
-    return " ".join(text.translate(_NO_INVISIBLES).split())
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text.translate(_NO_INVISIBLES)).split())
 
 
 def _aligned(path: Path, lines: list[Line], other: Path, encoding: str) -> list[Example]:
     sources, references = (
-        "\n".join(_tidy(line.text) for line in side).rstrip("\n").split("\n")
+        "\n".join(tidy(line.text) for line in side).rstrip("\n").split("\n")
         for side in (lines, _read_lines(other, encoding))
     )
     if len(sources) != len(references):
@@ -112,7 +113,7 @@ def _rows(lines: list[Line], path: Path) -> list[_Row]:
     else:
         separator = "\t" if 2 * tabbed >= len(filled) else _separator(filled)
         records = list(read_records(lines, separator, str(path)))
-    rows = (_Row(one.line, [_tidy(value_of(cell)) for cell in one.cells]) for one in records)
+    rows = (_Row(one.line, [tidy(value_of(cell)) for cell in one.cells]) for one in records)
     return [row for row in rows if any(row.cells)]
 
 
@@ -152,5 +153,5 @@ def _examples(
         example = Example(*(cells[column] for column in columns))
         if not all(example):
             fault = "it needs a source and a reference, parted by a tab, a comma or a semicolon."
-            raise line_error(path, row.line, f"{fault} For two files, give --reference FILE.")
+            raise line_error(path, row.line, f"{fault} `models` takes two files with --reference.")
         yield example

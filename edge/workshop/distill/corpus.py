@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from edge.errors import UserError
 from edge.service.field import words_of
 from edge.text.scripts import has_words
+from edge.workshop.examples import Example, tidy
 from edge.workshop.files import read_text
 
 FEWEST_LINES = 50
@@ -33,9 +35,10 @@ class Corpus:
     held_out: list[Line]
 
 
-def read_corpus(text: Path, corrections: Path | None) -> Corpus:
-    corrected = _read_corrections(corrections) if corrections else {}
-    sources = dict.fromkeys(map(_tidy, _read_lines(text)))
+def read_corpus(text: Path, corrections: Iterable[Example] = ()) -> Corpus:
+    """Of two corrections of one line, the later counts."""
+    corrected = dict(corrections)
+    sources = dict.fromkeys(map(tidy, _read_lines(text)))
     plain = [Line(source) for source in sources if has_words(source) and source not in corrected]
     if (count := len(plain) + len(corrected)) < FEWEST_LINES:
         raise UserError(
@@ -55,31 +58,6 @@ def _read_lines(path: Path) -> list[str]:
         if len(line) > _LONGEST_LINE:
             raise UserError(f"{path}, line {number}: over {_LONGEST_LINE} characters. Split it.")
     return lines
-
-
-def _read_corrections(path: Path) -> dict[str, str]:
-    """Of two corrections of one line, the later counts."""
-    corrected = {}
-    for number, line in enumerate(_read_lines(path), 1):
-        if not _tidy(line):
-            continue
-        cells = [_tidy(_unquoted(cell)) for cell in line.rstrip().split("\t")]
-        if len(cells) != 2 or not all(cells):
-            raise UserError(f"{path}, line {number}: write the source, a tab and the translation.")
-        corrected[cells[0]] = cells[1]
-    if not corrected:
-        raise UserError(f"{path} holds no corrections.")
-    return corrected
-
-
-def _unquoted(cell: str) -> str:
-    """A spreadsheet quotes a cell that holds a quote or a comma."""
-    quoted = re.fullmatch('"((?:[^"]|"")*)"', cell)
-    return quoted[1].replace('""', '"') if quoted else cell
-
-
-def _tidy(line: str) -> str:
-    return " ".join(line.replace("\ufeff", "").split())
 
 
 def _split(lines: list[Line]) -> tuple[list[Line], list[Line]]:

@@ -25,6 +25,7 @@ from edge.workshop.distill.teaching import Course
 from edge.workshop.distill.training import Trainer
 from edge.workshop.distill.workspace import Workspace, open_workspace
 from edge.workshop.draft import Progress, pack_name
+from edge.workshop.examples import Example, read_examples
 from edge.workshop.pairs import Request, parse_direction
 
 # The share of the time by which each stage ends. The rest is for converting and measuring.
@@ -60,12 +61,20 @@ def distill(models: Path, task: Task, progress: Progress) -> str:
     _check_may_replace(models, name)
     if task.licence and not task.licence.isprintable():
         raise UserError("--licence must be one line of text.")
-    corpus = read_corpus(task.text, task.corrections)
+    corpus = read_corpus(task.text, _corrections(task))
     glossaries = load_glossaries(task.glossary, task.glossary_encoding)
     torch.set_num_threads(task.threads)
     recipe = hashlib.sha256(repr((task.teacher, task.pair, corpus)).encode()).hexdigest()[:16]
     with open_workspace(models, name, recipe, restart=task.restart, keep=task.keep) as work:
         return _Run(task, corpus, glossaries, work, progress).install(models, name)
+
+
+def _corrections(task: Task) -> list[Example]:
+    if not task.corrections:
+        return []
+    if not task.pair:
+        raise UserError("--corrections needs --pair, to tell its columns apart.")
+    return read_examples(task.corrections, None, [parse_direction(task.pair)])[1]
 
 
 def _check_may_replace(models: Path, name: str) -> None:

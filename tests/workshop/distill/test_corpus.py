@@ -8,10 +8,9 @@ from edge.workshop.distill.corpus import Line, read_corpus
 LINES = [f"Pump {number} runs, größer." for number in range(100)]
 
 
-def corpus_of(tmp_path, text, corrections=None):
+def corpus_of(tmp_path, text, corrections=()):
     (tmp_path / "text").write_bytes(text if isinstance(text, bytes) else text.encode())
-    (tmp_path / "pairs").write_text(corrections or "", encoding="utf-8")
-    return read_corpus(tmp_path / "text", tmp_path / "pairs" if corrections else None)
+    return read_corpus(tmp_path / "text", corrections)
 
 
 def test_no_line_is_lost_or_on_both_sides(tmp_path):
@@ -27,6 +26,11 @@ def test_however_it_was_saved(tmp_path, encoding, end):
     assert saved == corpus_of(tmp_path, "\n".join(LINES))
 
 
+def test_decomposed_accents_are_the_same_text(tmp_path):
+    text = "\n".join(LINES)
+    assert corpus_of(tmp_path, text.replace("ö", "o\u0308")) == corpus_of(tmp_path, text)
+
+
 def test_lines_with_new_words_come_first(tmp_path):
     rare = [f"The {word} is dry." for word in ("well", "river", "lake", "ditch", "soil")]
     training = [line.source for line in corpus_of(tmp_path, "\n".join(LINES + rare)).training]
@@ -34,25 +38,22 @@ def test_lines_with_new_words_come_first(tmp_path):
 
 
 def test_a_correction_takes_the_place_of_its_line(tmp_path):
-    pairs = f'{LINES[0]}\tFalsch.\n\n"{LINES[0]}"\t"Die ""Pumpe"", 0."\t\n'
+    pairs = [(LINES[0], "Falsch."), (LINES[0], 'Die "Pumpe", 0.')]
     corpus = corpus_of(tmp_path, "\n".join(LINES), pairs)
     assert corpus.training[0] == Line(LINES[0], 'Die "Pumpe", 0.')
     assert len(corpus.training + corpus.held_out) == len(LINES)
 
 
 @pytest.mark.parametrize(
-    ("text", "corrections", "cause"),
+    ("text", "cause"),
     [
-        ("One line.\n" * 100, None, "has 1 different lines"),
-        ("\n".join(LINES).encode("cp1252"), None, "Save it as UTF-8"),
-        (gzip.compress("\n".join(LINES).encode()), None, "Save it as UTF-8"),
-        ("\n".join([*LINES, "a\0b"]), None, "line 101: this is not plain text"),
-        ("\n".join(LINES), "a\tb\nPump,Pumpe", "line 2: write the source, a tab"),
-        ("\n".join(LINES), "\tPumpe", "line 1: write the source, a tab"),
-        ("\n".join(LINES), "\n", "holds no corrections"),
+        ("One line.\n" * 100, "has 1 different lines"),
+        ("\n".join(LINES).encode("cp1252"), "Save it as UTF-8"),
+        (gzip.compress("\n".join(LINES).encode()), "Save it as UTF-8"),
+        ("\n".join([*LINES, "a\0b"]), "line 101: this is not plain text"),
     ],
-    ids=["short", "cp1252", "gzip", "binary", "commas", "no source", "empty"],
+    ids=["short", "cp1252", "gzip", "binary"],
 )
-def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, corrections, cause):
+def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause):
-        corpus_of(tmp_path, text, corrections)
+        corpus_of(tmp_path, text)

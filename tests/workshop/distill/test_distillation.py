@@ -91,12 +91,22 @@ def test_corrections_outweigh_the_teacher(marian, distill, tmp_path, capsys):
     pairs = [f"{line}\t{toys.FIELD[line].replace('wieder', 'oft')}" for line in toys.SEEN]
     lossy = "The old pump runs for 12 weeks.\tDie alte Pumpe läuft seit Tagen."
     corrections = tmp_path / "corrections.tsv"
-    corrections.write_text("\n".join([*(p for p in pairs if "again" in p), lossy]))
-    assert distill(marian, "--corrections", corrections) == 0
+    corrections.write_text("\n".join(["en\tde", *(p for p in pairs if "again" in p), lossy]))
+    assert distill(marian, "--corrections", corrections, "--pair", "en-de") == 0
     output = capsys.readouterr()
     assert "1 corrections are left out" in output.err
     teacher, student = re.search(r"corrections +([\d.]+) +([\d.]+)", output.out).groups()
     assert float(teacher) < 90 < float(student)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"), [((), "needs --pair"), (("--pair", "en-de"), "seems to go from de to en")]
+)
+def test_corrections_are_never_learnt_backwards(marian, distill, tmp_path, capsys, flags, cause):
+    corrections = tmp_path / "corrections.tsv"
+    corrections.write_text("\n".join(f"{toys.FIELD[line]}\t{line}" for line in toys.SEEN))
+    assert distill(marian, "--corrections", corrections, *flags) != 0
+    assert cause in capsys.readouterr().err
 
 
 def test_a_run_interrupted_in_each_stage_ends_with_the_same_student(
