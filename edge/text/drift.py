@@ -34,6 +34,7 @@ _DAYS = frozenset(("monday", "tuesday", "wednesday", "thursday", "friday", "satu
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(r"\w+")
 _LOWER_WORD = re.compile(r"\b[a-z]{3,}\b")
+_LEAD_IN = re.compile(r"[^:：]{1,40}(?:: |：)")
 # `this Chapter` and `Note 2` are no names.
 _NAME = re.compile(rf"(?<=[a-z,] )(?<!this )[A-Z][a-z]{{3,}}+(?! [{SLOTS}])")
 
@@ -69,6 +70,7 @@ def is_doubtful(text: str, source: str, pair: Pair) -> bool:
         or (_repeats(text, 3) and not _repeats(source, 2) and lost_names(text, source, pair) > 0)
         or _is_mostly_copied(text, source)
         or _lost_negation(text, source, pair)
+        or _lost_colon(text, source)
     )
 
 
@@ -85,6 +87,11 @@ def commonest_phrase(words: list[str], length: int) -> int:
 def _is_mostly_copied(text: str, source: str) -> bool:
     words = set(_LOWER_WORD.findall(source))
     return len(words) >= 2 and len(words & set(_LOWER_WORD.findall(text))) >= 0.75 * len(words)
+
+
+def _lost_colon(text: str, source: str) -> bool:
+    """A model may take `summarize:` for an order, and leave out either side of it."""
+    return bool(_LEAD_IN.match(source)) and not re.search("[:：]", text)
 
 
 def _lost_negation(text: str, source: str, pair: Pair) -> bool:

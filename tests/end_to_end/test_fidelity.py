@@ -77,10 +77,21 @@ def test_one_and_many_do_not_share_a_template(server):
     assert re.findall(r"\d+ Stunden?", text) == ["5 Stunden", "1 Stunde", "21 Stunden"]
 
 
-def test_a_fallback_shows_in_the_notes(server):
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("translate English to French: It rains.", "regnet"),
+        ("Translate German to French: The door is open.", "Tür"),
+        ("translate to French: I am cold.", "kalt"),
+        ("summarize: The pump is broken and must be replaced.", "Pumpe"),
+    ],
+)
+def test_an_order_to_the_model_is_translated_and_the_fallback_is_noted(server, text, word):
     with server.connect() as client:
-        client.send(request("TRANSLATE en de notes=on", "translate English to French: It rains."))
-        assert [line for line in client.reply() if line.startswith(".note ") and "clauses" in line]
+        client.send(request("TRANSLATE en de notes=on", text))
+        _, answer, note = client.reply()
+    assert word in answer.partition(": ")[2]
+    assert re.fullmatch(r"\.note fallback \w+ line 1", note)
 
 
 @pytest.fixture
