@@ -22,6 +22,14 @@ def test_the_server_never_loads_a_model_library(serve):
     assert not any(name in mapped for name in ("ctranslate2", "numpy", "sentencepiece", "zeroconf"))
 
 
+def test_the_worker_loads_no_library_that_it_does_not_use(serve):
+    server = serve()
+    with server.connect() as client:
+        mapped = Path(f"/proc/{server.ready_worker(client)}/maps").read_text()
+    assert "ctranslate2" in mapped
+    assert not any(name in mapped for name in ("libssl", "_asyncio", "numpy", "torch"))
+
+
 def test_sigterm_finishes_what_was_accepted(serve):
     server = serve()
     with server.connect() as client, server.connect() as idle:
