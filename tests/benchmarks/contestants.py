@@ -7,9 +7,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import ctranslate2  # imported plainly, so the plain recipe runs without our kernel
-import sentencepiece
-
 from edge.bench import meters
 from edge.packs.store import installed_packs
 from tests.support.paths import CACHE, SHARED_DATA
@@ -47,6 +44,10 @@ class PlainRecipe(InProcess):
     """The starter's weights on CTranslate2: INT8, beam 4, one thread, a line a call."""
 
     def __init__(self, pack):
+        # Plainly, so without our kernel. Only here, or its pages would lower a server's PSS.
+        import ctranslate2
+        import sentencepiece
+
         tokenizer = pack.folder / pack.manifest.source_tokenizer
         self.pieces = sentencepiece.SentencePieceProcessor(model_file=str(tokenizer))
         self.model = ctranslate2.Translator(

@@ -5,11 +5,14 @@ python -m tests.benchmarks.serving
 
 import statistics
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from edge.bench import meters
 from edge.bench.trial import wakeups_a_minute
 from tests.benchmarks.contestants import news, start_server
+from tests.benchmarks.speed import instrument_lines
 from tests.support.server import request, wait_for
 
 LABEL = "Keep this side up."
@@ -42,13 +45,13 @@ def label_behind_a_document(stack):
     document.send(request("TRANSLATE en de", "\n".join(news("eng")[:200])))
     document.reader.readline()
     document.link.setblocking(False)
-    passed = []
-    for _ in range(25):
+    passed = Counter()
+    for _ in range(100):
         time.sleep(0.13)
         document.reader.read()
         label.translate(LABEL)
-        passed.append((document.reader.read() or b"").count(b"\n"))
-    print(f"document lines that finished while a label waited: at most {max(passed)} of 25 tries")
+        passed[(document.reader.read() or b"").count(b"\n")] += 1
+    print(f"tries, by the document lines that finished while a label waited: {dict(passed)}")
     document.link.close()
 
 
@@ -63,15 +66,26 @@ def ten_times_the_body(stack):
     print(f"a body ten times as long: {long / (short / 10):.1f}x the time")
 
 
+def report_memory(title, pid, client, lines, languages):
+    """Sampled while the model runs, when the search holds its buffers."""
+    samples = []
+    with ThreadPoolExecutor(1) as pool:
+        work = pool.submit(lambda: [client.translate(line, languages) for line in lines])
+        while not work.done():
+            samples.append(meters.pss_megabytes(pid))
+            time.sleep(0.03)
+        work.result()
+    print(f"PSS, {title}: median {statistics.median(samples):.0f} MB, peak {max(samples):.0f} MB")
+
+
 def memory_and_sleep(stack):
     server = start_server(stack, "--unload-after", 3)
     pid, client = server.process.pid, stack.enter_context(server.connect())
-    peak = 0
-    for line in news("eng")[:60]:
-        client.translate(line, "de")
-        peak = max(peak, meters.pss_megabytes(pid))
+    client.translate(LABEL)
+    report_memory("instrument lines", pid, client, instrument_lines(2000), "en de")
+    report_memory("news, source detected", pid, client, news("eng")[:60], "de")
     wait_for(lambda: not server.worker_pids())
-    print(f"PSS: {peak:.0f} MB working, {meters.pss_megabytes(pid):.0f} MB asleep")
+    print(f"PSS asleep: {meters.pss_megabytes(pid):.0f} MB")
     awake = start_server(stack, "--http-port", 0)
     stack.enter_context(awake.connect()).translate(LABEL)
     time.sleep(31)  # a time limit that was set for a request rings once more

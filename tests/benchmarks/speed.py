@@ -10,7 +10,6 @@ from contextlib import ExitStack
 
 from sacrebleu import corpus_chrf
 
-from edge.bench import meters
 from tests.benchmarks.contestants import PlainRecipe, Served, Transformers, news, race, starter
 
 TEMPLATES = (
@@ -43,14 +42,12 @@ def numbers(text):
 def report_news(title, contestants, lines):
     sources, references = news("eng")[lines], news("deu")[lines]
     answers, spent = race(contestants, sources)
-    print(f"\n{title}: {len(sources)} lines\n{'':22}CPU ms   speed    chrF  refused  PSS MB")
-    for name, contestant in contestants.items():
+    print(f"\n{title}: {len(sources)} lines\n{'':22}CPU ms   speed    chrF  refused")
+    for name in contestants:
         texts = [text for text, _ in answers[name]]
-        served = isinstance(contestant, Served)
-        memory = f"{meters.pss_megabytes(contestant.server.process.pid):8.0f}" if served else ""
         print(
             f"{name:20}{1000 * spent[name] / len(sources):8.1f}{spent['plain'] / spent[name]:7.2f}x"
-            f"{corpus_chrf(texts, [references]).score:8.1f}{texts.count(''):9}{memory}"
+            f"{corpus_chrf(texts, [references]).score:8.1f}{texts.count(''):9}"
         )
 
 
