@@ -91,7 +91,7 @@ def test_an_order_to_the_model_is_translated_and_the_fallback_is_noted(server, t
         client.send(request("TRANSLATE en de notes=on", text))
         _, answer, note = client.reply()
     assert word in answer.partition(": ")[2]
-    assert re.fullmatch(r"\.note fallback \w+ line 1", note)
+    assert note == ".note fallback clauses line 1"
 
 
 @pytest.fixture
